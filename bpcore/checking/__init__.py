@@ -1,0 +1,1 @@
+"""The checker: exercises, the mistakes that it knows, and its reports."""

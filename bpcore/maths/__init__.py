@@ -1,0 +1,1 @@
+"""The mathematics, on numpy alone. Start reading at passes.py."""

@@ -1,0 +1,29 @@
+"""The activation functions, each beside its derivative."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bpcore.maths.arguments import Array
+
+
+def sigmoid(z: ArrayLike) -> Array:
+    z = np.minimum(np.maximum(z, -700.0), 700.0)  # beyond this, exp leaves the range of a float
+    return 1.0 / (1.0 + np.exp(-z))
+
+
+class Activation(NamedTuple):
+    apply: Callable[[Array], Array]
+    slope: Callable[[Array], Array]  # the derivative, written in terms of the output a
+    low: float  # the range of the output
+    high: float
+
+
+ACTIVATIONS = {
+    "sigmoid": Activation(sigmoid, lambda a: a * (1.0 - a), 0, 1),
+    "tanh": Activation(np.tanh, lambda a: 1.0 - a * a, -1, 1),
+    "relu": Activation(lambda z: np.maximum(z, 0.0), lambda a: (a > 0) * 1.0, 0, np.inf),
+    "linear": Activation(lambda z: z, np.ones_like, -np.inf, np.inf),
+}
