@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from bpcore.maths import passes
 from bpcore.maths.arguments import Array
@@ -30,6 +31,14 @@ def split(parameters: Array, like: Network) -> tuple[Layers, Layers | None]:
 
 def network_from(parameters: Array, like: Network) -> Network:
     return Network(*split(parameters, like), like.activation)
+
+
+def batches(x: Array, y: Array, size: int, rng: Generator) -> Iterator[tuple[Array, Array]]:
+    """One epoch's samples in a fresh order, `size` at a time."""
+    order = rng.permutation(len(x))
+    x, y = x[order], y[order]
+    for first in range(0, len(x), size):
+        yield x[first : first + size], y[first : first + size]
 
 
 def descend(
@@ -73,9 +82,6 @@ def descend(
             continue
         on_request = gradient_at(signals, miss) if full_gradient else None
         yield Epoch(parameters.copy(), passes.loss_of(miss), on_request)
-        order = rng.permutation(len(x))
-        shuffled_x, shuffled_y = x[order], y[order]
-        for first in range(0, len(x), batch_size):
-            batch = slice(first, first + batch_size)
-            signals = passes.forward(weights, biases, net.activations, shuffled_x[batch])
-            step(gradient_at(signals, signals[-1] - shuffled_y[batch]))
+        for batch_x, batch_y in batches(x, y, batch_size, rng):
+            signals = passes.forward(weights, biases, net.activations, batch_x)
+            step(gradient_at(signals, signals[-1] - batch_y))
