@@ -79,7 +79,9 @@ def split_header(rows: list[Row]) -> tuple[Row | None, list[Row]]:
 
     first = next((i for i, row in enumerate(rows) if kinds(row).count(True) > 1), len(rows))
     for i, row in enumerate(rows[:first]):
-        initials = {name[0] for c in row.cells if (name := NAME.match(c.lower().translate(AS_LATIN)))}
+        initials = {
+            name[0] for c in row.cells if (name := NAME.match(c.lower().translate(AS_LATIN)))
+        }
         if initials == {"x", "y"}:
             return row, rows[i + 1 :]
     if first == len(rows):

@@ -144,7 +144,7 @@ EXERCISES = {
         slope_of_activation=lambda d, u, a: d * np.array(u) * sigmoid_slope(a)),
     "backprop_gradients": main.GRADIENT_TASK,
     "backprop_gradients_numpy": main.GRADIENT_TASK,
-    "gradients_to_repair": main.GRADIENT_TASK,
+    "repaired_gradients": main.GRADIENT_TASK,
     # 04
     "linear_layer": small(
         "weights x", [drawn((h, n), (s, n)) for s, n, h in [(1, 2, 2), (3, 2, 2), (2, 3, 3), (4, 3, 2)]],
@@ -166,7 +166,7 @@ EXERCISES = {
         momentum_missing=lambda v, g, rate, m: -rate * g,
         momentum_scaled=lambda v, g, rate, m: rate * (m * v - g)),
     "train_step": main.TRAIN_STEP,
-    "step_to_repair": main.TRAIN_STEP,
+    "repaired_step": main.TRAIN_STEP,
     "gradient_norm": small(
         "gradients", [([draw(1, 2)],), ([draw(2, 2), draw(1, 2)],), ([draw(3, 3), draw(2, 3)],)],
         lambda gs: math.hypot(*map(np.linalg.norm, gs)),

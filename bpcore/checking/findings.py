@@ -67,7 +67,9 @@ def written(value: Any) -> str:
     elif isinstance(value, np.ndarray):
         text = written(value.tolist())
     else:
-        text = f"{value:.6g}" if isinstance(value, float) else getattr(value, "__name__", str(value))
+        text = (
+            f"{value:.6g}" if isinstance(value, float) else getattr(value, "__name__", str(value))
+        )
     return text if len(text) < 160 else say("of_shape", shape=size_of(value))
 
 

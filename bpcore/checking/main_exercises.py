@@ -41,7 +41,9 @@ def guesses(
 ) -> list[list[Guess]]:
     """Every mistake by itself, then every two at once."""
     rounds = combinations([*known, *alone], 1), combinations(known, 2)
-    return [[Guess(tuple(m.id for m in made), partial(compute, made)) for made in r] for r in rounds]
+    return [
+        [Guess(tuple(m.id for m in made), partial(compute, made)) for made in r] for r in rounds
+    ]
 
 
 def task_places(rows: Answer) -> Places:

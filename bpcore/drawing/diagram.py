@@ -79,7 +79,9 @@ def free_spots(
         for share in (0.3, 0.7, 0.24, 0.76, 0.38, 0.62, 0.5):
             x, y = x0 + share * (x1 - x0), y0 + share * (y1 - y0)
             clear_of_neurons = min(x - x0, x1 - x) > radius + width / 2
-            if clear_of_neurons and all(abs(x - a) > width or abs(y - b) > height for a, b in spots):
+            if clear_of_neurons and all(
+                abs(x - a) > width or abs(y - b) > height for a, b in spots
+            ):
                 spots.append((x, y))
                 break
         else:

@@ -68,7 +68,10 @@ class Plot:
         left, top, width, height = self.box
         frame = f'x="{left}" y="{top}" width="{width}" height="{height}"'
         parts = [f'<svg {frame} viewBox="{left} {top} {width} {height}">', *contents, "</svg>"]
-        parts += [svg.rect(self.box, stroke=GREY), svg.text(left, top - 14, y_label, anchor="start")]
+        parts += [
+            svg.rect(self.box, stroke=GREY),
+            svg.text(left, top - 14, y_label, anchor="start"),
+        ]
         parts.append(svg.text(left + width / 2, top + height + 33, x_label))
         for value in ticks(self.x_span, int(width // 55)):
             x = self.at(value, 1)[0][0]
@@ -91,7 +94,9 @@ class Plot:
 
     def crosses(self, xs: ArrayLike, ys: ArrayLike, colour: str = INK, arm: int = 3) -> str:
         strokes = f"m-{arm} -{arm}l{2 * arm} {2 * arm}m0 -{2 * arm}l-{2 * arm} {2 * arm}"
-        return svg.path("".join(f"M{x:.0f} {y:.0f}{strokes}" for x, y in self.at(xs, ys)), colour, 2)
+        return svg.path(
+            "".join(f"M{x:.0f} {y:.0f}{strokes}" for x, y in self.at(xs, ys)), colour, 2
+        )
 
     def contour(self, values: Array, level: float, colour: str = INK, width: float = 1.5) -> str:
         """Where `values`, taken on a `grid` over this plot, cross the level."""

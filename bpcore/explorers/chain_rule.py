@@ -48,7 +48,9 @@ def descent() -> Explorer:
     history = Plot(Box(510, 30, 330, 240), (0, steps), (-8, 4), log=True)
     plane = grid(surface.x_span, surface.y_span, 40)
     losses = np.reshape([Network([[[w]]], [[b]], "linear").loss(x, y) for w, b in plane], (40, 40))
-    rings = "".join(surface.contour(losses, level, GREY, 1) for level in (0.3, 1.5, 4, 8, 14, 22, 32))
+    rings = "".join(
+        surface.contour(losses, level, GREY, 1) for level in (0.3, 1.5, 4, 8, 14, 22, 32)
+    )
 
     def draw(rate: float) -> Picture:
         states = list(islice(descend(start, x, y, rate, 0.0), steps + 1))

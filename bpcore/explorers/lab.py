@@ -35,7 +35,9 @@ def all_runs() -> dict[tuple[float, float], tuple[Run, Network]]:
 def outcome(run: Run) -> str:
     if run.losses[-1] < 1e-9:
         return "converges"
-    jumps = run.losses[-200:].max() > 1.5 * run.losses.min() and np.diff(run.losses[-200:]).max() > 0
+    jumps = (
+        run.losses[-200:].max() > 1.5 * run.losses.min() and np.diff(run.losses[-200:]).max() > 0
+    )
     return "diverges" if jumps or lab.gap(run.network, lab.TARGET) > 20 else "stalls"
 
 
@@ -45,9 +47,14 @@ def weights_panel(aligned: Network) -> str:
     for row, (name, weights, required) in enumerate(rows):
         parts.append(svg.text(515, 52 + 44 * row, name))
         for column, (weight, wanted) in enumerate(zip(weights, required)):
-            box, there = Box(540 + 104 * column, 30 + 44 * row, 104, 44), abs(weight - wanted) < 0.01
+            box, there = (
+                Box(540 + 104 * column, 30 + 44 * row, 104, 44),
+                abs(weight - wanted) < 0.01,
+            )
             parts += [svg.rect(box, BLUE, opacity=0.2) * bool(there), svg.rect(box, stroke=GREY)]
-            parts.append(svg.text(box.left + 52, box.top + 14, fixed(weight, 2) + " ✓" * int(there)))
+            parts.append(
+                svg.text(box.left + 52, box.top + 14, fixed(weight, 2) + " ✓" * int(there))
+            )
             parts.append(svg.text(box.left + 52, box.top + 32, f"({wanted:g})", 12))
     return "".join(parts)
 

@@ -26,7 +26,9 @@ def network_panel(run: Recording, net: Network, edges: str) -> str:
     write = "{:z.0e}" if edges == "gradients" else "{:z.1f}"
     labels = {edge: write.format(values[edge[0]][edge[1:]]) for edge in diagram.all_edges}
     parts = [diagram.edges(values, full), diagram.labels(labels, 12)]
-    parts += [diagram.neuron(0, j, name) for j, name in enumerate(["x₁", "x₂", "1"][: net.sizes[0]])]
+    parts += [
+        diagram.neuron(0, j, name) for j, name in enumerate(["x₁", "x₂", "1"][: net.sizes[0]])
+    ]
     for k, signals in enumerate(net.signals(run.as_inputs(COARSE))[1:]):
         low, high = net.activations[k].low, net.activations[k].high
         for (x, y), output in zip(diagram.places[k + 1], signals.T):

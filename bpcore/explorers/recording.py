@@ -44,7 +44,9 @@ class Recording:
 
     def __init__(self, settings: Settings, train_step: Callable[..., Any] | None) -> None:
         self.settings, self.train_step = settings, train_step
-        self.points, self.y = points(settings.problem, settings.samples, settings.noise, settings.seed)
+        self.points, self.y = points(
+            settings.problem, settings.samples, settings.noise, settings.seed
+        )
         self.x = self.as_inputs(self.points)
         self.test_points, self.test_y = points(settings.problem, 200, settings.noise, 1000)
         # Most happens early, so the frames lie closer together there.

@@ -58,7 +58,9 @@ def stepper(net: Network, x: ArrayLike, target: ArrayLike, factor: int = 1) -> F
         filled = f"= {now.numbers} = {short(now.value)}"
         parts.append(svg.text(430, height + 52, filled, 18 if len(filled) < 80 else 14))
         words = say(f"stepper_{now.kind}")
-        caption = f"{number + 1}/{len(steps)}. {words} {now.formula} = {short(now.value)}. {summary}"
+        caption = (
+            f"{number + 1}/{len(steps)}. {words} {now.formula} = {short(now.value)}. {summary}"
+        )
         return svg.picture(height + 70, parts, caption.strip())
 
     turn = [step.kind for step in steps].index("delta")

@@ -33,7 +33,9 @@ class Comparison:
     required: Network
 
     def __repr__(self) -> str:
-        lines = ["    " + "".join(f"{say(title):>26}" for title in ("yours", "aligned", "required"))]
+        lines = [
+            "    " + "".join(f"{say(title):>26}" for title in ("yours", "aligned", "required"))
+        ]
         tables = [np.vstack(net.weights) for net in (self.yours, self.aligned, self.required)]
         for name, *rows in zip(ROW_NAMES, *tables):
             lines.append(f"{name} " + "".join(f"{a:z12.3f}{b:z7.3f}{c:z7.3f}" for a, b, c in rows))

@@ -55,7 +55,9 @@ class Network:
         spread: float = 0.5,
     ) -> Self:
         """Weights drawn evenly from ±spread, and biases of zero. `sizes` begins with the inputs."""
-        require(len(sizes) > 1, "sizes", sizes, "the number of inputs, then of each layer's neurons")
+        require(
+            len(sizes) > 1, "sizes", sizes, "the number of inputs, then of each layer's neurons"
+        )
         for size in sizes:
             require_count("sizes", size)
         rng = np.random.default_rng(seed)

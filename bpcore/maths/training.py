@@ -23,7 +23,9 @@ DIVERGED = 1e12  # a run has diverged once its loss has grown this many times
 class Run:
     network: Network
     losses: Array  # losses[e] is the loss after e epochs; the last one is that of `network`
-    stopped_by: str  # "gradient_norm", "loss", "loss_change", "max_epochs", "diverged", "interrupted"
+    stopped_by: (
+        str  # "gradient_norm", "loss", "loss_change", "max_epochs", "diverged", "interrupted"
+    )
 
     @property
     def epochs(self) -> int:

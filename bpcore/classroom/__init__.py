@@ -1,0 +1,1 @@
+"""Getting the course to students, and tools for their instructors."""

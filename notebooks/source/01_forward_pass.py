@@ -1,0 +1,294 @@
+# %% [markdown]
+r"""
+# 01 · The forward pass
+
+Before a network can learn from a wrong answer, it has to give one. How does it turn inputs into an answer?
+
+In about **40 minutes** you will
+
+- build a neuron from a weighted sum and a sigmoid,
+- compute a whole layer with one matrix product, and stack two layers,
+- measure with a single number how wrong a network is.
+
+Hints fold out below the exercises, and `bpcore.solution(name)` shows a solution.
+"""
+
+# %%
+import numpy as np
+
+import bpcore
+from bpcore import explorers, show
+
+bpcore.set_language("en")
+
+# %% [markdown]
+r"""
+## 1. Weighing the evidence
+
+Should you cycle to work today? Sunshine speaks for it, and wind against it. Say the sun is at full strength, $x_1 = 1$, and the wind at half, $x_2 = 0.5$. These are the **inputs**.
+
+How much you care about each input is its **weight**: $w_1 = 2$ for sun and $w_2 = -1$ for wind. And you rather like cycling anyway, which gives it a head start, the **bias** $b = 0.5$. Adding it all up gives the **weighted sum**
+
+$$z = w_1 x_1 + w_2 x_2 + b.$$
+
+With numpy arrays, `@` is the dot product: it multiplies entry by entry and adds.
+"""
+
+# %%
+x = np.array([1.0, 0.5])
+weights = np.array([2.0, -1.0])
+bias = 0.5
+
+show("z =", x @ weights + bias)
+
+# %% [markdown]
+r"""
+## 2. The sigmoid
+
+A sum of 2 leans toward yes. But a sum can be any number, and we want an answer between 0 (no) and 1 (yes).
+
+We could answer 1 whenever $z > 0$, and 0 otherwise. **Why would that make learning hard?**
+
+??? Think first, then open
+A small change of a weight would almost never change the answer. We could not tell whether the change had helped.
+"""
+
+# %% [markdown]
+r"""
+So we use a smooth step, the **sigmoid**, written $\sigma$ ("sigma"). In it, $e \approx 2.718$ is Euler's number:
+
+$$\sigma(z) = \frac{1}{1 + e^{-z}}$$
+
+Large negative sums give almost 0, large positive sums almost 1, and a sum of 0 gives exactly one half:
+"""
+
+# %%
+for z in [-6, -2, 0, 2, 6]:
+    show(f"σ({z:2}) =", bpcore.sigmoid(z))
+
+# %% [markdown]
+r"""
+**Exercise 1.** Write the sigmoid yourself. Use `np.exp` for $e$ to a power, so that it works on a whole array at once.
+"""
+
+
+# %%
+def sigmoid(z):
+    ### BEGIN SOLUTION
+    return 1 / (1 + np.exp(-z))
+    ### END SOLUTION
+
+
+bpcore.check(sigmoid)
+
+# %% [markdown]
+r"""
+??? Hint
+The whole denominator needs brackets around it.
+"""
+
+# %% [markdown]
+r"""
+## 3. A neuron
+
+A **neuron** is these two steps together: a weighted sum, then the sigmoid. Its answer $a = \sigma(z)$ is called its **activation**.
+
+Below is a neuron with a single input. In all our pictures, a positive weight is a solid blue line and a negative one is dashed orange; the thicker, the larger.
+
+**Predict:** one of $w$ and $b$ only slides the curve sideways, and the other changes how steep it is. Which does which? Then try it.
+"""
+
+# %%
+explorers.neuron()
+
+# %% [markdown]
+r"""
+??? What you should see
+The weight sets the steepness, and a negative weight turns the curve around. The bias slides it: the curve crosses 0.5 where $wx + b = 0$. Without a bias, it would always cross at $x = 0$.
+"""
+
+# %% [markdown]
+r"""
+**Exercise 2.** Return the activation of a neuron with any number of inputs. `x` and `weights` are arrays of equal length, and `bias` is a number. Use your `sigmoid`.
+"""
+
+
+# %%
+def neuron(x, weights, bias):
+    ### BEGIN SOLUTION
+    return sigmoid(x @ weights + bias)
+    ### END SOLUTION
+
+
+bpcore.check(neuron)
+
+# %% [markdown]
+r"""
+??? Hint
+Part 1 computed the weighted sum. What happens to it next?
+"""
+
+# %% [markdown]
+r"""
+## 4. A layer
+
+A friend looks at the same weather with other tastes. Several neurons that read the same inputs form a **layer**. Must we loop over them?
+
+Put their weights in a table, a **matrix** $W$, with **one row per neuron**. Its entry $w_{ji}$ is the weight that neuron $j$ gives to input $i$. The first row is you, and the second is your friend, who prefers wind to sun:
+"""
+
+# %%
+W = np.array([[2.0, -1.0], [-1.5, 1.0]])
+
+show(_("you:        "), x @ W[0])
+show(_("your friend:"), x @ W[1])
+
+# %% [markdown]
+r"""
+The **matrix product** does all those dot products at once. `A @ B` takes each *row* of `A` with each *column* of `B`. Our neurons stand in rows, so we first turn rows into columns. That is the **transpose**, written `W.T` or $W^T$.
+
+The same product handles many days at once. Each day is a **sample**, and the samples are the rows of a **batch**:
+"""
+
+# %%
+days = np.array([[1.0, 0.5], [0.0, 1.0], [1.0, 0.0]])
+products = days @ W.T
+
+show(products, digits=1)
+print(days.shape, "@", W.T.shape, "→", products.shape)
+
+# %% [markdown]
+r"""
+The first row holds the two numbers from above. The result has one row per sample and one column per neuron.
+
+**Exercise 3.** Return the activations of a layer for a batch `x`. `weights` has one row per neuron, and `biases` has one number per neuron.
+"""
+
+
+# %%
+def layer(x, weights, biases):
+    ### BEGIN SOLUTION
+    return sigmoid(x @ weights.T + biases)
+    ### END SOLUTION
+
+
+bpcore.check(layer)
+
+# %% [markdown]
+r"""
+??? Hint 1
+No loop is needed. When you add a flat array to a table, numpy adds it to every row.
+??? Hint 2
+It is your `neuron` again, with the matrix product from the cell above.
+"""
+
+# %% [markdown]
+r"""
+## 5. Two layers
+
+A neuron can also listen to other neurons. Let a third one read the activations $a_1$ and $a_2$ of our layer, with weights $u_1, u_2$ and a bias $c$. Its weighted sum is $s$, and its activation is the network's **output** $y$:
+
+$$s = u_1 a_1 + u_2 a_2 + c, \qquad y = \sigma(s)$$
+
+The first layer is now called **hidden**, because we see only inputs and output. With 2 inputs, 2 hidden neurons and 1 output, this is a 2-2-1 network. Computing it from left to right is the **forward pass**.
+
+**Predict:** if you set $u_1 = 0$, which three other sliders stop having any effect on $y$?
+"""
+
+# %%
+explorers.network()
+
+# %% [markdown]
+r"""
+??? What you should see
+$w_{11}$, $w_{12}$ and $b_1$ still change $a_1$, but $a_1$ no longer reaches the output. Remember this: in lesson 03 it will stop a neuron from learning.
+"""
+
+# %% [markdown]
+r"""
+What does the second layer buy us? Press **OR** (yes if at least one input is 1) and **AND** (yes if both are). Each uses a single hidden neuron, and the border between yes and no is one straight line.
+
+Now press **XOR** (yes if exactly one input is 1). No straight line can separate those corners, but two can: the output neuron says "OR, but not AND". Here is that network. `bpcore.Network` takes a list of weight matrices and a list of biases, one for each layer:
+"""
+
+# %%
+xor = bpcore.Network([[[7, 7], [7, 7]], [[10, -10]]], [[-3.5, -10], [-5]])
+corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+
+for corner in corners:
+    show(corner, "→", xor.predict(corner))
+
+# %% [markdown]
+r"""
+**Exercise 4.** Write the forward pass through two layers for a batch `x`. Use your `layer`.
+"""
+
+
+# %%
+def two_layers(x, hidden_weights, hidden_biases, output_weights, output_biases):
+    ### BEGIN SOLUTION
+    hidden = layer(x, hidden_weights, hidden_biases)
+    return layer(hidden, output_weights, output_biases)
+    ### END SOLUTION
+
+
+bpcore.check(two_layers)
+
+# %% [markdown]
+r"""
+??? Hint
+To the output layer, the hidden activations are simply its inputs.
+"""
+
+# %% [markdown]
+r"""
+## 6. How wrong is it?
+
+To improve a network we need one number that says how bad it is, the **loss** $L$. Let $t$ be the **target**, the answer that we wanted. We square the miss $y - t$, so that misses in both directions count:
+
+$$L = \frac{1}{2}(y - t)^2$$
+
+The $\frac{1}{2}$ is a convenience: it will cancel when we take the derivative. With several outputs we **add** their losses. With several samples we take the **average**, so that more data does not look like a worse network.
+
+Compare the XOR network with one that always answers 0.5. That one misses every target by 0.5, so its loss should be $\frac{1}{2} \cdot 0.5^2 = 0.125$:
+"""
+
+# %%
+targets = [[0], [1], [1], [0]]
+undecided = bpcore.Network([[[0, 0]]])
+
+show(_("always 0.5: "), undecided.loss(corners, targets), digits=6)
+show(_("XOR network:"), xor.loss(corners, targets), digits=6)
+
+# %% [markdown]
+r"""
+**Exercise 5.** Return the loss of a batch. `y` and `targets` have one row per sample and one column per output.
+"""
+
+
+# %%
+def loss(y, targets):
+    ### BEGIN SOLUTION
+    return 0.5 * np.sum((y - targets) ** 2) / len(y)
+    ### END SOLUTION
+
+
+bpcore.check(loss)
+
+# %% [markdown]
+r"""
+??? Hint
+`np.sum` adds up a whole table, and `len(y)` is the number of its rows.
+"""
+
+# %% [markdown]
+r"""
+## What to remember
+
+- A neuron is a weighted sum and a sigmoid: $a = \sigma(w_1 x_1 + w_2 x_2 + \dots + b)$.
+- A weight matrix has one row per neuron, and a batch has one row per sample.
+- Each layer's activations are the next layer's inputs.
+- The loss turns all misses into one number. Learning means making it small.
+
+We were handed the nine numbers of the XOR network. How could a network find them by itself? Next: [02 · The chain rule](02_chain_rule.ipynb).
+"""

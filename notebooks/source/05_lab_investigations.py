@@ -1,0 +1,461 @@
+# %% [markdown]
+r"""
+# 05 · Lab investigations
+
+Your code passes every check, and the loss is tiny. Yet your weights are not the five vectors that the lab demands. What went wrong? Quite possibly nothing.
+
+In about **60 minutes** you will find out
+
+- how many sets of weights are equally right (part 1),
+- which data can reveal the weights (part 2), and which settings reach them (part 3),
+- what the handout's misprints do (part 4),
+- why the course's own data file cannot work, and how to load yours (part 5).
+
+Part 6 prepares you for the examiner. Once the first code cell has run, you can take the parts in any order. `bpcore.solution(name)` shows the solution of an exercise.
+"""
+
+# %%
+import tempfile
+from itertools import product
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+import bpcore
+from bpcore import Network, explorers, lab, show, train
+
+bpcore.set_language("en")
+plt.rcParams["figure.figsize"] = (7, 2.6)
+
+x, y = lab.samples()  # 64 inputs between −1 and 1, and the required network's outputs
+start = Network.random([3, 3, 2], bias=False)
+
+
+def distance(network):  # how far the worst weight is off, with the neurons lined up
+    return lab.gap(lab.align(network, lab.TARGET), lab.TARGET)
+
+
+# %% [markdown]
+r"""
+## 1. Twelve networks, one function
+
+`lab.solve` trains from random weights, as your class does, and sees only the data.
+
+**Predict:** if it fits the data perfectly, must it have the required weights?
+"""
+
+# %%
+lab.compare(lab.solve(x, y, seed=1), x, y)
+
+# %% [markdown]
+r"""
+The same rows, in another order. An output neuron *adds up* the hidden neurons, and a sum does not care about order. Three neurons can stand in $3 \cdot 2 \cdot 1 = 6$ orders.
+
+**Exercise 1.** Let hidden neurons `i` and `j` change places without changing what the network computes. Return the new hidden matrix and the new output matrix.
+"""
+
+
+# %%
+def swap_neurons(hidden, output, i, j):
+    ### BEGIN SOLUTION
+    order = list(range(len(hidden)))
+    order[i], order[j] = j, i
+    return hidden[order], output[:, order]
+    ### END SOLUTION
+
+
+bpcore.check(swap_neurons)
+
+# %% [markdown]
+r"""
+??? Hint
+A hidden neuron has weights coming in and weights going out. `matrix[[1, 0, 2]]` reorders rows, and `matrix[:, [1, 0, 2]]` reorders columns.
+"""
+
+# %% [markdown]
+r"""
+There is a second, better hidden symmetry. The sigmoid satisfies $\sigma(-z) = 1 - \sigma(z)$. So let us **mirror** a hidden neuron: reverse the sign of every weight into it and out of it. Through an outgoing weight $u$ it used to send $u\,\sigma(z)$. Now it sends
+
+$$-u\,\sigma(-z) = u\,\sigma(z) - u.$$
+
+That is the same, except for a constant $-u$. If we mirror two neurons whose outgoing weights are opposite, their constants cancel. Are there two such neurons in the required network?
+"""
+
+# %%
+for name, outgoing in zip("ABC", lab.TARGET.weights[1].T):
+    show(_("out of neuron"), name, outgoing, digits=0)
+
+# %% [markdown]
+r"""
+A and C are such a pair. So each of the 6 orders also has a mirror image. Go through all twelve, and watch the outputs on the right while the weights on the left change.
+"""
+
+# %%
+explorers.twelve_forms()
+
+# %% [markdown]
+r"""
+**Conclusion.** Twelve sets of weights compute exactly the required function. No data can tell them apart, so each is a correct result. `lab.align` turns yours into the one nearest to the handout's.
+
+**Exercise 2.** Mirror the hidden neurons whose numbers are in the list `neurons`, counted from 0. Return both new matrices.
+"""
+
+
+# %%
+def mirror(hidden, output, neurons):
+    ### BEGIN SOLUTION
+    hidden, output = hidden.copy(), output.copy()
+    hidden[neurons] *= -1
+    output[:, neurons] *= -1
+    return hidden, output
+    ### END SOLUTION
+
+
+bpcore.check(mirror)
+
+# %% [markdown]
+r"""
+## 2. Which data reveals the weights?
+
+With three inputs, the obvious data is the truth table: all eight combinations of 0 and 1. Eight samples with two outputs each give 16 equations for 15 unknown weights.
+
+**Predict:** is that enough? Here is a network that is clearly not the required one. Compare the two on the truth table, and on our usual samples.
+"""
+
+# %%
+corners = np.array(list(product([0, 1], repeat=3)))
+answers = lab.TARGET.predict(corners)
+other = Network([[[1.3, 4, -3.3], [5, -2, 4], [2.6, -3.7, 1.1]], [[1.9, 4, -1.9], [-2.9, 2, 2.9]]])
+other = train(other, corners, answers, 20, momentum=0.99, max_epochs=5000).network
+
+show(_("worst weight off by:"), distance(other), digits=1)
+show(_("largest miss on the truth table:"), abs(other.predict(corners) - answers).max())
+show(_("largest miss on the 64 samples: "), abs(other.predict(x) - y).max())
+
+# %% [markdown]
+r"""
+On the truth table the two are indistinguishable. There is a direction in which the weights can move without the eight samples noticing.
+
+We can look for such directions. `lab.jacobian` makes a table of how each output, on each sample, reacts to each weight. Its 15 **singular values** say how strongly the data reacts along 15 independent directions of change, from the strongest to the weakest. A value of zero is a blind direction. The number of values above zero is called the **rank**.
+"""
+
+# %%
+choices = {"{0, 1}": corners, "{−1, 1}": 2 * corners - 1, "[0, 1]": (x + 1) / 2, "[−1, 1]": x}
+
+for (name, inputs), marker in zip(choices.items(), "x+os"):
+    values = np.linalg.svd(lab.jacobian(inputs), compute_uv=False) / np.sqrt(len(inputs))
+    seen = values[values > 1e-12]
+    plt.semilogy(range(1, len(seen) + 1), seen, marker=marker, label=name)
+    show(f"{name:8}", _("samples:"), f"{len(inputs):2}", _("  rank:"), len(seen))
+plt.gca().set(xlabel=_("direction"), ylabel=_("reaction of the data"), xticks=range(1, 16))
+plt.legend()
+plt.show()
+
+# %% [markdown]
+r"""
+The truth table has rank 14, and with inputs of ±1 it has only 10. No amount of training can find a weight that the data does not feel.
+
+??? Why 14, when there are 16 equations?
+Neurons A and C have opposite outgoing weights, so both push the two output sums in one and the same proportion. Along that proportion, eight samples give only 8 numbers. But 9 unknowns act there and nowhere else: the 6 weights into A and C, and the strengths with which the 3 neurons push that way. Eight equations cannot fix nine unknowns.
+"""
+
+# %% [markdown]
+r"""
+With 64 samples the rank is full, whether they come from $[0, 1]$ or from $[-1, 1]$. But for $[0, 1]$ the weakest direction is several times weaker: inputs that are all positive make the neurons behave much alike. And the speed of descent goes with the *square* of that reaction. Does it show?
+"""
+
+# %%
+for name in ["[0, 1]", "[−1, 1]"]:
+    inputs = choices[name]
+    run = train(start, inputs, lab.TARGET.predict(inputs), 15, momentum=0.9, max_epochs=3000)
+    show(f"{name:8}", _("all weights within 0.001:"), distance(run.network) < 0.001)
+
+# %% [markdown]
+r"""
+**Conclusion.** Eight binary samples can never determine these 15 weights. Use a few dozen samples, spread around zero.
+
+## 3. Rate, momentum, batches and stop rules
+
+Each square of the map below is a real run of 2,000 epochs, with a learning rate $\eta$ and a momentum $\mu$. The sliders pick one and show its loss.
+
+**Predict:** if you raise the momentum, should the rate go up or down?
+"""
+
+# %%
+explorers.lab_training(as_map=True)
+
+# %% [markdown]
+r"""
+??? Conclusion
+Down. The ticks lie along a slanting band, where the effective step $\eta / (1 - \mu)$ is about 75 to 150. Left of the band, training crawls. Right of it, the weights are thrown far out, the neurons saturate, and their gradients die. A textbook rate such as 0.5 is far too timid here.
+"""
+
+# %% [markdown]
+r"""
+So far each step has used all samples: the **full batch**. The handout presents them one at a time, with a step after each. In between lie **mini-batches**.
+
+**Predict:** at the same rate and after the same number of epochs, which is ahead?
+"""
+
+# %%
+for size, style in [(64, "-"), (8, "--"), (1, ":")]:
+    run = train(start, x, y, learning_rate=2, batch_size=size, max_epochs=200)
+    plt.semilogy(run.losses, style, label=_("batch size") + f" {size}")
+plt.gca().set(xlabel=_("epoch"), ylabel=_("loss"))
+plt.legend()
+plt.show()
+
+# %% [markdown]
+r"""
+**Conclusion.** Sample by sample is ahead, because it takes 64 steps per epoch instead of one. It pays with a jittery path, and with 64 passes through the code. A rate that suits one batch size need not suit another.
+
+Now the stop rules. Each says "close enough", but none looks at the weights. **Predict:** a loss below $10^{-6}$ means outputs that are right to about 0.001. Are the weights that good too?
+"""
+
+# %%
+rules = [
+    ("gradient_below", 1e-4),
+    ("change_below", 1e-6),
+    ("loss_below", 1e-6),
+    ("loss_below", 1e-14),
+]
+
+for rule, limit in rules:
+    run = train(start, x, y, 15, momentum=0.9, max_epochs=5000, **{rule: limit})
+    print(f"{rule:15}{limit:.0e}", _("  worst weight off by:"), f"{distance(run.network):.1g}")
+
+# %% [markdown]
+r"""
+**Conclusion.** A small gradient or a small change says only that the ground is flat, which is also true on a plateau far from the goal. A small loss does say that the *outputs* are right. But the weights are about a hundred times less exact than the outputs, so ask for a far smaller loss than seems reasonable.
+
+## 4. The handout as printed
+
+The handout updates a weight by $+\alpha\, f'(v)\, \delta\, y$, with the error $Y - y$, and asks for $\alpha < 0$. In its formula (3), the error is sent back without the output's slope. This function can do it either way. It returns the change of each matrix for $\alpha = 1$.
+"""
+
+
+# %%
+def handout_changes(weights, as_printed):
+    inputs, hidden, output = Network(weights).signals(x)
+    error = y - output
+    with_slope = error * output * (1 - output)
+    sent_back = (error if as_printed else with_slope) @ weights[1]  # formula (3)
+    hidden_change = (sent_back * hidden * (1 - hidden)).T @ inputs
+    return [hidden_change / len(x), with_slope.T @ hidden / len(x)]
+
+
+# %% [markdown]
+r"""
+**Predict:** which of the two misprints would you notice from the loss alone?
+"""
+
+# %%
+trials = [(_("corrected"), 3, False), ("α < 0", -3, False), (_("(3) as printed"), 3, True)]
+
+for (name, alpha, as_printed), style in zip(trials, ["-", ":", "--"]):
+    weights, losses = start.weights, []
+    for _epoch in range(500):
+        losses.append(Network(weights).loss(x, y))
+        weights = [w + alpha * c for w, c in zip(weights, handout_changes(weights, as_printed))]
+    plt.semilogy(losses, style, label=name)
+plt.gca().set(xlabel=_("epoch"), ylabel=_("loss"))
+plt.legend()
+plt.show()
+
+# %% [markdown]
+r"""
+With $\alpha < 0$ the loss climbs: $Y - y$ has already reversed the sign once. But formula (3) as printed trains, here even faster than the correct one. Is it right after all? A change should be minus the gradient, so let us check the first hidden neuron by nudging.
+"""
+
+# %%
+show(_("by nudging:    "), -bpcore.numerical_gradients(start, x, y).weights[0][0], digits=6)
+show(_("corrected:     "), handout_changes(start.weights, as_printed=False)[0][0], digits=6)
+show(_("(3) as printed:"), handout_changes(start.weights, as_printed=True)[0][0], digits=6)
+
+# %% [markdown]
+r"""
+**Conclusion.** As printed, it is about four times too large, because the missing slope is near 0.25. It happens to be the gradient of a different loss, the cross-entropy, which has the same minimum. A falling loss does not prove a gradient right. A gradient check does.
+
+## 5. The course's data file
+
+The course hands out `3lab_data.csv`. Put your copy beside this notebook, or change the name below to load any table with columns `x1, x2, …, y1, …`. If there is no such file, the cell makes the course's file from its formula.
+"""
+
+# %%
+path = Path("3lab_data.csv")
+if not path.exists():
+    print(_("There is no such file here, so we use a generated copy of the course's."))
+    path = Path(tempfile.mkdtemp(), "generated.csv")
+    path.write_text(lab.course_csv())
+file_x, file_y = bpcore.load_csv(path)
+
+print("x:", file_x.shape, " y:", file_y.shape)
+show(file_x[-1], "→", file_y[-1], digits=0)
+
+# %% [markdown]
+r"""
+**Predict:** look at the targets of that last row. What will a sigmoid network make of them?
+"""
+
+# %%
+sizes = [file_x.shape[1], 3, file_y.shape[1]]
+try:
+    print(train(Network.random(sizes, bias=False), file_x, file_y))
+except ValueError as error:
+    print(error)
+
+# %% [markdown]
+r"""
+A sigmoid's output lies between 0 and 1, so it can never reach them. Then how was this file made? Let us try a network without sigmoids, from two different starts.
+"""
+
+# %%
+for seed in [0, 1]:
+    linear = Network.random(sizes, seed, bias=False, activation="linear")
+    run = train(linear, file_x, file_y, 1e-4, momentum=0.9, max_epochs=1000, loss_below=1e-14)
+    hidden, output = run.network.weights
+    show(_("loss:"), run.losses[-1], _("  first hidden row:"), hidden[0], digits=1)
+    show(
+        _("  answers to (1, 0, 0), (0, 1, 0), (0, 0, 1):"),
+        run.network.predict(np.eye(sizes[0])),
+        digits=1,
+    )
+
+# %% [markdown]
+r"""
+Both fit exactly, with different weights, and neither has the required first row $[1, 4, -3]$. But they agree on the function:
+
+$$y_1 = 18 x_1 + 6 x_2 + 8 x_3, \qquad y_2 = 13 x_1 - 25 x_2 + 20 x_3$$
+
+Without a sigmoid between them, two layers collapse into one.
+
+**Exercise 3.** Return the single weight matrix, with one row per output, that does the same as a linear hidden layer followed by a linear output layer.
+"""
+
+
+# %%
+def one_matrix(hidden, output):
+    ### BEGIN SOLUTION
+    return output @ hidden
+    ### END SOLUTION
+
+
+bpcore.check(one_matrix)
+
+# %% [markdown]
+r"""
+??? Hint
+It is a matrix product. The result must have the shape (outputs, inputs).
+"""
+
+# %% [markdown]
+r"""
+What do the *required* weights collapse into?
+"""
+
+# %%
+if bpcore.ready(one_matrix):
+    show(one_matrix(*lab.TARGET.weights), digits=0)
+
+# %% [markdown]
+r"""
+Those are the six numbers of the formula above. The file was made with the required weights, **but without the sigmoid**. And it holds only their product: just as 12 does not tell you whether it was $3 \cdot 4$ or $2 \cdot 6$, six numbers cannot give back fifteen.
+
+The usual cure for targets out of reach is to scale them.
+
+**Exercise 4.** Stretch and shift each column of `y` so that its smallest value becomes 0.1 and its largest 0.9.
+"""
+
+
+# %%
+def scale_targets(y):
+    ### BEGIN SOLUTION
+    low, high = y.min(axis=0), y.max(axis=0)
+    return 0.1 + 0.8 * (y - low) / (high - low)
+    ### END SOLUTION
+
+
+bpcore.check(scale_targets)
+
+# %% [markdown]
+r"""
+??? Hint
+`y.min(axis=0)` gives the minimum of each column. Bring each column to the range from 0 to 1 first.
+"""
+
+# %% [markdown]
+r"""
+**Predict:** with scaled targets a sigmoid network can train. Will it find the required weights?
+"""
+
+# %%
+if bpcore.ready(scale_targets) and sizes == lab.TARGET.sizes:
+    scaled = scale_targets(file_y)
+    run = train(start, file_x, scaled, learning_rate=0.1, momentum=0.9, max_epochs=1500)
+    show(_("loss:"), run.losses[0], "→", run.losses[-1], digits=3)
+    show(_("loss of the required weights:"), lab.TARGET.loss(file_x, scaled), digits=3)
+    show(_("worst weight off by:"), distance(run.network), digits=0)
+
+# %% [markdown]
+r"""
+**Conclusion.** Scaling lets the network train, but toward other weights: on the scaled data, the required ones are a *worse* fit than what we found. With this file, the lab cannot be done as written.
+
+**For your report,** show these three things with your own numbers, and ask your instructor which was meant:
+
+1. The file's targets run from −225 to 297, out of a sigmoid's reach.
+2. A linear 3-3-2 network fits the file exactly, and the product of its matrices equals that of the required ones.
+3. On data made by the required *sigmoid* network, your code finds the required weights, up to order and mirroring.
+"""
+
+# %% [markdown]
+r"""
+## 6. Questions from the examiner
+
+Answer aloud before you open each one.
+
+??? Why start from random weights, and why small ones?
+Neurons that start equal get equal gradients and stay equal. Large weights saturate the sigmoid, where its slope, and with it the gradient, is almost zero.
+"""
+
+# %% [markdown]
+r"""
+??? A hidden neuron has no target. Where does its error come from?
+From the chain rule. It collects the deltas of the neurons that it feeds, each times the connecting weight, and multiplies the sum by its own slope.
+"""
+
+# %% [markdown]
+r"""
+??? What is the generalized delta rule, and what is it good for?
+In Haykin's sense, each change of a weight keeps a share of the previous change. That speeds up steady descent and damps swinging. In the sense of Rumelhart, Hinton and Williams, it is backpropagation itself.
+"""
+
+# %% [markdown]
+r"""
+??? Why does a network need an activation function at all?
+Without one, any number of layers collapses into a single matrix, as in part 5.
+"""
+
+# %% [markdown]
+r"""
+??? Your loss falls. Does that prove your gradients right?
+No: formula (3) as printed also trains. The proof is to compare each gradient with the slope measured by nudging that weight.
+"""
+
+# %% [markdown]
+r"""
+??? Your weights differ from mine. Which of us is wrong?
+Perhaps neither. Line up the hidden neurons and try the mirror image. If they still differ, either training has not finished or the data does not determine the weights.
+"""
+
+# %% [markdown]
+r"""
+## What to remember
+
+- Training finds a *function*. Several sets of weights may compute it.
+- Weights can be found only if the data feels every one of them.
+- Tune rate and momentum together, and do not take a stop rule's word for the weights.
+- Look at the range of your targets before you train.
+
+Next, build networks of your own: [06 · The playground](06_playground.ipynb).
+"""

@@ -1,0 +1,236 @@
+# %% [markdown]
+r"""
+# 06 · The playground
+
+You know how a network learns. But why does training sometimes fail, with code that is perfectly correct?
+
+In about **45 minutes** you will
+
+- watch a network learn to separate two classes of points,
+- cause five classic failures on purpose, and recognize each by its picture,
+- train a network here with your own `train_step`.
+
+`bpcore.solution(name)` shows the solution of an exercise.
+"""
+
+# %%
+import numpy as np
+
+import bpcore
+from bpcore import explorers, show
+
+bpcore.set_language("en")
+
+# %% [markdown]
+r"""
+## 1. A tour
+
+Each point has two coordinates, $x_1$ and $x_2$, and a class: the target is 1 for a dot and 0 for a cross.
+
+- **Left:** the network. Each square shows what one neuron answers across the plane: blue for high, orange for low. Edges show weights or gradients, as you choose; point at one to read its value. The bars give the length of each layer's gradient.
+- **Middle:** the output. On the line, the **decision boundary**, it is 0.5.
+- **Right:** the loss on these **training** points, and on 200 **test** points that the network never learns from.
+
+Under "hidden layers", type the widths, such as `4, 2`, and press Enter. The output neuron is always a sigmoid. Hidden neurons may also use **tanh**, a sigmoid stretched to run from −1 to 1, or **ReLU**, which is $\max(0, z)$. The **seed** picks the random points and start weights.
+
+Press ▶ or drag the epoch slider. Each hidden neuron can draw only one straight border. How do they make a ring?
+"""
+
+# %%
+explorers.playground()
+
+# %% [markdown]
+r"""
+??? What you should see
+Each hidden neuron cuts off one side, and the output neuron says 1 only where they agree. The ring is a polygon with rounded corners. Try 3 hidden neurons, and then 2.
+"""
+
+# %% [markdown]
+r"""
+**Exercise 1.** The caption says what share of the points is classed correctly, the **accuracy**. Compute it, as a number from 0 to 1. An output above 0.5 counts as class 1. `outputs` and `labels` are arrays of the same shape.
+"""
+
+
+# %%
+def accuracy(outputs, labels):
+    ### BEGIN SOLUTION
+    return np.mean((outputs > 0.5) == labels)
+    ### END SOLUTION
+
+
+bpcore.check(accuracy)
+
+# %% [markdown]
+r"""
+??? Hint
+`outputs > 0.5` is an array of `True` and `False`, which count as 1 and 0.
+"""
+
+# %% [markdown]
+r"""
+## 2. No hidden layer
+
+In XOR, opposite corners belong together. This network is a single neuron.
+
+**Predict:** how well can it do, given all the time it wants? Press ▶, then **Add a hidden layer**.
+"""
+
+# %%
+explorers.playground("xor")
+
+# %% [markdown]
+r"""
+??? Conclusion
+Little better than guessing. One neuron draws one straight line, and no line separates these corners. Its gradient falls to nothing while the loss stays high: it has found the best that it can do. More training cannot help a network that is too simple.
+"""
+
+# %% [markdown]
+r"""
+## 3. Equal start weights
+
+Why bother with random numbers? Here every weight starts at 0.5.
+
+**Predict:** how will the four hidden neurons divide the work? Press ▶, then **Random start**.
+"""
+
+# %%
+explorers.playground("equal")
+
+# %% [markdown]
+r"""
+??? Conclusion
+They never do. Equal neurons get equal deltas, so they take equal steps and stay equal: four copies of one picture. Random weights are there to break this tie.
+"""
+
+# %% [markdown]
+r"""
+## 4. Vanishing gradients
+
+If one hidden layer is good, are five better? On its way back, the error is multiplied in each layer by a weight and by the sigmoid's slope, which is at most 0.25. Here is that slope, and the most that five of them leave over:
+"""
+
+# %%
+a = bpcore.sigmoid(0)
+show(a * (1 - a), (a * (1 - a)) ** 5)
+
+# %% [markdown]
+r"""
+**Predict:** which layer has the smallest gradient, and what will training achieve? Look at the edges and the bars at epoch 0. Press ▶, then **Use tanh**.
+"""
+
+# %%
+explorers.playground("deep")
+
+# %% [markdown]
+r"""
+??? Conclusion
+The gradient fades toward the input, so the first layers hardly learn, and the later ones have nothing useful to work with. The slope of tanh reaches 1, and with it the same network learns. This is why deep networks rarely use sigmoids in their hidden layers.
+"""
+
+# %% [markdown]
+r"""
+## 5. A rate that is too high
+
+**Predict:** this network needs about 200 epochs. With a hundred times the rate, will it need two? Press ▶, then **A hundred times the rate**, and look at the weights and at the neurons' pictures.
+"""
+
+# %%
+explorers.playground("rate")
+
+# %% [markdown]
+r"""
+??? Conclusion
+The first steps throw the weights far out. The neurons' soft edges turn into hard ones: they are saturated, their slopes are almost zero, and the network cannot find its way back. Lower the rate notch by notch to see where it begins to work again.
+"""
+
+# %% [markdown]
+r"""
+## 6. Overfitting
+
+**Exercise 2.** How many weights and biases does a network have? `sizes` lists the number of inputs and then the width of each layer, as in `[2, 4, 1]`.
+"""
+
+
+# %%
+def count_parameters(sizes):
+    ### BEGIN SOLUTION
+    return sum((inputs + 1) * neurons for inputs, neurons in zip(sizes, sizes[1:]))
+    ### END SOLUTION
+
+
+bpcore.check(count_parameters)
+
+# %% [markdown]
+r"""
+The next network, `[2, 8, 8, 1]`, has 105 of them, and only 20 noisy points to learn from.
+
+**Predict:** the training loss will fall almost to zero. What will the test loss do? Press ▶, then **Ten times the data**.
+"""
+
+# %%
+explorers.playground("overfit")
+
+# %% [markdown]
+r"""
+??? Conclusion
+It falls at first, and then rises again. The boundary bends around single points: the network is learning the noise. That is **overfitting**, and only points that were held back can reveal it. More data helps, and so does stopping early.
+"""
+
+# %% [markdown]
+r"""
+**Exercise 3.** When should we have stopped? `test_losses[e]` is the test loss after `e` epochs. Return the best `e`.
+"""
+
+
+# %%
+def best_epoch(test_losses):
+    ### BEGIN SOLUTION
+    return np.argmin(test_losses)
+    ### END SOLUTION
+
+
+bpcore.check(best_epoch)
+
+# %% [markdown]
+r"""
+## 7. Your own training step
+
+**Exercise 4.** Paste your `train_step` from [lesson 04](04_lab.ipynb) here, together with `sigmoid` and the other functions that it calls.
+"""
+
+
+# %%
+def train_step(weights, velocities, x, y, learning_rate, momentum):
+    ### BEGIN SOLUTION
+    gradients = bpcore.Network(weights).gradients(x, y).weights  # yours takes the place of this
+    velocities = [momentum * v - learning_rate * g for v, g in zip(velocities, gradients)]
+    return [w + v for w, v in zip(weights, velocities)], velocities
+    ### END SOLUTION
+
+
+bpcore.check(train_step)
+
+# %% [markdown]
+r"""
+Once it passes, the playground below trains with your code; until then, with ours. Your step knows only sigmoids and no biases, so the network gets a third input that is always 1. Its weights serve as the first layer's biases.
+"""
+
+# %%
+explorers.playground(train_step=train_step if bpcore.ready(train_step) else None)
+
+# %% [markdown]
+r"""
+## What to remember
+
+| What you see | The likely cause | What to try |
+|---|---|---|
+| the loss stays high, with a simple boundary | the network is too simple | more hidden neurons |
+| all hidden neurons look alike | equal start weights | random ones |
+| tiny gradients near the input | too many sigmoid layers | tanh or ReLU |
+| a jumping loss, huge weights | the rate is too high | a lower rate |
+| the test loss rises while the training loss falls | overfitting | more data, or stop earlier |
+
+Libraries such as PyTorch do what your `train_step` does, for more kinds of layers and far more weights: keep the signals on the way forward, multiply along paths, add over branches.
+
+For a last challenge, solve the spiral with as few weights as you can. Or go back to [the map](00_start.ipynb).
+"""

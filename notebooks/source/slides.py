@@ -1,0 +1,2 @@
+def mark_slides(notebook):
+    pass
