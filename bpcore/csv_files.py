@@ -14,7 +14,7 @@ from bpcore.maths.arguments import Array
 
 MAX_MEGABYTES = 10
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls files begin
-ENCODINGS = ["utf_8", "utf_16", "cp1251", "cp1252"]  # what a Russian or German Excel writes
+ENCODINGS = ["utf-8", "cp1251"]  # unless a BOM says otherwise; other code pages garble only words
 NUMBER = re.compile(r"[-+−]?((\d{1,3}(\s\d{3})+|\d+)([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 AS_PYTHON = str.maketrans(",−", ".-", " \u00a0\u202f")
@@ -49,7 +49,7 @@ def load_csv(path: str | Path, inputs: int | None = None) -> tuple[Array, Array]
 
 def read_rows(path: Path) -> tuple[list[Row], str]:
     """The rows that are not blank, and the delimiter between their cells."""
-    from charset_normalizer import from_bytes  # not at the top: the mathematics needs numpy alone
+    from bs4 import UnicodeDammit  # not at the top: the mathematics needs numpy alone
 
     with path.open("rb") as file:
         data = file.read(MAX_MEGABYTES * 2**20 + 1)
@@ -57,7 +57,7 @@ def read_rows(path: Path) -> tuple[list[Row], str]:
         raise ValueError(say("csv_workbook"))
     if len(data) > MAX_MEGABYTES * 2**20:
         raise ValueError(say("csv_too_large", limit=MAX_MEGABYTES))
-    text = str(from_bytes(data, cp_isolation=ENCODINGS, threshold=100).best() or "")
+    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup or ""
     # The comma comes late because it may be a decimal mark. Lines with digits outvote a title.
     lines = [line.strip(" ") for line in text.splitlines() if re.search(r"\d", line)]
     delimiter = next((d for d in ";\t," if 2 * sum(d in x for x in lines) > len(lines)), None)

@@ -87,7 +87,8 @@ EXERCISES = {
         bias_outside=lambda x, w, b: sigmoid(x @ w.T) + b),
     "two_layers": small(
         "x hidden_weights hidden_biases output_weights output_biases",
-        [drawn((s, 2), (h, 2), (h,), (m, h), (m,)) for s, h, m in [(1, 2, 1), (3, 2, 2), (4, 3, 2)]],
+        [drawn((s, 2), (h, 2), (h,), (m, h), (m,))
+         for s, h, m in [(1, 2, 1), (3, 2, 2), (2, 2, 3), (4, 3, 2)]],
         lambda x, w, b, u, c: Network([w, u], [b, c]).predict(x),
         activation_missing=lambda x, w, b, u, c: sigmoid(x @ w.T + b) @ u.T + c,
         layer_skipped=lambda x, w, b, u, c: sigmoid(x @ u.T + c)),
@@ -114,7 +115,8 @@ EXERCISES = {
         bias_left_out=lambda x, w, b, t: path_gradient(x, w, 0, t),
         output_slope_missing=lambda x, w, b, t: (sigmoid(w * x + b) - t) * x,
         slope_from_sum=lambda x, w, b, t: (sigmoid(z := w * x + b) - t) * slope(z) * x,
-        slope_of_activation=lambda x, w, b, t: ((y := sigmoid(w * x + b)) - t) * sigmoid_slope(y) * x),
+        slope_of_activation=lambda x, w, b, t:
+            ((y := sigmoid(w * x + b)) - t) * sigmoid_slope(y) * x),
     "branch_delta": small(
         "deltas_above outgoing_weights a",
         [drawn((n,), (n,)) + (a,) for n, a in [(2, 0.3), (3, 0.8), (5, 0.6)]],
@@ -147,7 +149,8 @@ EXERCISES = {
     "repaired_gradients": main.GRADIENT_TASK,
     # 04
     "linear_layer": small(
-        "weights x", [drawn((h, n), (s, n)) for s, n, h in [(1, 2, 2), (3, 2, 2), (2, 3, 3), (4, 3, 2)]],
+        "weights x",
+        [drawn((h, n), (s, n)) for s, n, h in [(1, 2, 2), (3, 2, 2), (2, 3, 3), (4, 3, 2)]],
         lambda w, x: x @ w.T,
         transposed=lambda w, x: x @ w, samples_in_columns=lambda w, x: w @ x.T),
     "forward": small(
@@ -160,7 +163,8 @@ EXERCISES = {
     "layer_deltas": main.LAYER_DELTAS,
     "next_velocity": small(
         "velocity gradient learning_rate momentum",
-        [drawn((n,), (n,)) + setting for n, setting in [(1, (0.5, 0.9)), (2, (3.0, 0.6)), (4, (0.2, 0.0))]],
+        [drawn((n,), (n,)) + setting
+         for n, setting in [(1, (0.5, 0.9)), (2, (3.0, 0.6)), (4, (0.2, 0.0))]],
         lambda v, g, rate, m: m * v - rate * g,
         sign=lambda v, g, rate, m: m * v + rate * g, rate_missing=lambda v, g, rate, m: m * v - g,
         momentum_missing=lambda v, g, rate, m: -rate * g,

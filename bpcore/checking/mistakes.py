@@ -43,7 +43,8 @@ def sigmoid_slope(z: Array) -> Array:
 IN_DELTAS = [
     *kind("output_slope_missing", "slopes", lambda v, c, k: v * 0 + 1, "output"),
     *kind("hidden_slope_missing", "slopes", lambda v, c, k: v * 0 + 1, "hidden"),
-    *kind("slope_of_activation", "slopes", lambda v, c, k: sigmoid_slope(c.signals[k + 1]), ANYWHERE),
+    *kind("slope_of_activation", "slopes",
+          lambda v, c, k: sigmoid_slope(c.signals[k + 1]), ANYWHERE),
     *kind("slope_from_sum", "slopes", lambda v, c, k: SIGMOID.slope(c.sums(k)), ANYWHERE),
     *kind("raw_error_propagated", "deltas", lambda v, c, k: c.deltas_without(k, slice(None))),
     *kind("raw_error_propagated", "deltas", lambda v, c, k: c.deltas_without(k, slice(-1, None))),

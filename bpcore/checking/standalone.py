@@ -26,7 +26,7 @@ def source_of(thing: Any) -> tuple[str, dict[str, Any]]:
             lines = linecache.getlines(method.__code__.co_filename)
             for node in ast.walk(ast.parse("".join(lines))):
                 if isinstance(node, ast.ClassDef) and node.name == thing.__name__:
-                    first = min(part.lineno for part in [node, *node.decorator_list])
+                    first = min([node.lineno] + [line.lineno for line in node.decorator_list])
                     return dedent("".join(lines[first - 1 : node.end_lineno])), method.__globals__
     raise ValueError(say("cannot_write", name=thing.__name__))
 

@@ -20,4 +20,7 @@ def before_saving(model: dict[str, Any], **_: Any) -> None:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    server.contents_manager.register_pre_save_hook(before_saving)
+    # Not yet: an extension that loads later, such as jupytext, may replace the contents manager.
+    server.io_loop.add_callback(
+        lambda: server.contents_manager.register_pre_save_hook(before_saving)
+    )

@@ -82,7 +82,7 @@ def gradient_flow() -> Explorer:
         gradients = [np.array(rows)[:, :-1], np.array([last[:-1]])]
         signals = Network([hidden, [output]], [biases, [-1.0]]).signals([1.0])
         labels = {
-            (k, j, i): f"∂L/∂{weight_name(k, j, i)} = {brief(gradients[k][j, i])}"
+            (k, j, i): f"∂L/∂{weight_name(k, j, i)} = {brief(gradients[k][j, i].item())}"
             for k, j, i in diagram.all_edges
         }
         a1 = signals[1][0, :1]

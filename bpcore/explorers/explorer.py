@@ -56,6 +56,7 @@ class Explorer(widgets.VBox):
         self.buttons = widgets.HBox(buttons, layout={"flex_flow": "row wrap"})
         children = [panel, self.buttons, self.failure, self.make_screen()]
         super().__init__(children, layout={"max_width": f"{WIDTH}px"})
+        self.add_class("bpcore-explorer")
         with np.errstate(all="ignore"):
             self.redraw(None)  # here an error belongs to the cell, and is raised
 

@@ -39,7 +39,8 @@ class Film(Explorer):
     def make_screen(self) -> Any:
         position = self.position
         position.layout.flex, position.style.description_width = "1", "initial"
-        self.frames = [widgets.HTML() for _ in range(position.max + 1)]
+        layout = widgets.Layout(flex="1")
+        self.frames = [widgets.HTML(layout=layout) for _ in range(position.max + 1)]
         stack = widgets.Stack(self.frames, selected_index=position.value)
         widgets.jslink((position, "value"), (stack, "selected_index"))
         widgets.jslink((position, "value"), (self.play, "value"))

@@ -8,7 +8,7 @@ from bpcore.drawing import svg
 from bpcore.drawing.diagram import Diagram, Edge
 from bpcore.drawing.plot import Plot, grid, heat_map
 from bpcore.drawing.svg import BLUE, Box, Picture
-from bpcore.explorers.explorer import Explorer, slider
+from bpcore.explorers.explorer import Explorer, Presets, slider
 from bpcore.language import say
 from bpcore.maths.network import Network
 from bpcore.maths.passes import Layers
@@ -86,13 +86,13 @@ def network() -> Explorer:
         caption = say("network_caption", y=fixed(signals[2].item(), 3), corners=corners)
         return svg.picture(275, parts, caption)
 
-    names = "w11 w12 b1 w21 w22 b2 u1 u2 c".split()
+    names = ["w11", "w12", "b1", "w21", "w22", "b2", "u1", "u2", "c"]
     controls = {
         name: slider(name.translate(SUBSCRIPTS), value, -10, 10)
         for name, value in zip(names, [2, -1, 0.5, -1.5, 1, 0, 3, -2, -1])
     }
     controls |= {"x1": slider("x₁", 1, 0, 1, 0.05), "x2": slider("x₂", 0.5, 0, 1, 0.05)}
-    presets = {
+    presets: Presets = {
         "preset_or": dict(zip(names, [7, 7, -3.5, 0, 0, 0, 10, 0, -5])),
         "preset_and": dict(zip(names, [0, 0, 0, 7, 7, -10, 0, 10, -5])),
         "preset_xor": dict(zip(names, [7, 7, -3.5, 7, 7, -10, 10, -10, -5])),

@@ -10,7 +10,7 @@ from bpcore.drawing import svg
 from bpcore.drawing.diagram import Diagram
 from bpcore.drawing.plot import Plot
 from bpcore.drawing.svg import BLUE, DASHED, GREY, INK, ORANGE, Box, Picture
-from bpcore.explorers.explorer import Explorer, choice_slider
+from bpcore.explorers.explorer import Explorer, Presets, choice_slider
 from bpcore.explorers.film import Film, position_slider
 from bpcore.lab.handout import ROW_NAMES
 from bpcore.language import say
@@ -88,7 +88,7 @@ def lab_training(as_map: bool = False) -> Explorer:
         "rate": choice_slider("η", 2, RATES),
         "momentum": choice_slider("μ", 0, MOMENTA),
     }
-    presets = {
+    presets: Presets = {
         "preset_converge": {"rate": 15, "momentum": 0.9},
         "preset_no_momentum": {"rate": 15, "momentum": 0},
         "preset_diverge": {"rate": 250, "momentum": 0.9},

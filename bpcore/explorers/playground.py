@@ -14,7 +14,7 @@ from bpcore.explorers.recording import FRAMES, SPREADS, Recording, Settings
 from bpcore.language import say
 from bpcore.maths.arguments import require
 
-SLIDERS: dict[str, list[float]] = {
+SLIDERS: dict[str, list[Any]] = {
     "noise": [0, 0.1, 0.2, 0.3, 0.5, 0.8],
     "samples": [20, 40, 100, 200],
     "rate": [0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 30, 100],

@@ -34,7 +34,7 @@ def slopes_at(signals: Layers, activations: Sequence[Activation]) -> Layers:
 
 def backward(weights: Layers, slopes: Layers, error: Array) -> Layers:
     """The deltas: how the loss changes with each weighted sum, given `error`, which is dL/dy."""
-    deltas = [error * slopes[-1]]
+    deltas: Layers = [error * slopes[-1]]
     for k in reversed(range(1, len(weights))):
         deltas.insert(0, (deltas[0] @ weights[k]) * slopes[k - 1])
     return deltas

@@ -449,6 +449,7 @@ Now every line of the training is yours. Does it find the secret?
 def training_run():
     network = NeuralNetwork([3, 3, 2], seed=0)
     network.fit(x, y, learning_rate=15, momentum=0.9, max_epochs=10_000, tolerance=1e-14)
+    print(*(matrix.round(4).tolist() for matrix in network.weights), sep="\n")
     return network.weights
 
 

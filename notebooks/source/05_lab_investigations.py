@@ -26,7 +26,7 @@ import bpcore
 from bpcore import Network, explorers, lab, show, train
 
 bpcore.set_language("en")
-plt.rcParams["figure.figsize"] = (7, 2.6)
+plt.style.use(["tableau-colorblind10", {"figure.figsize": (7, 2.6)}])
 
 x, y = lab.samples()  # 64 inputs between −1 and 1, and the required network's outputs
 start = Network.random([3, 3, 2], bias=False)
@@ -208,7 +208,7 @@ plt.show()
 
 # %% [markdown]
 r"""
-**Conclusion.** Sample by sample is ahead, because it takes 64 steps per epoch instead of one. It pays with a jittery path, and with 64 passes through the code. A rate that suits one batch size need not suit another.
+**Conclusion.** Sample by sample is ahead, because it takes 64 steps per epoch instead of one. But each of its epochs also costs 64 forward and backward passes. A rate that suits one batch size need not suit another.
 
 Now the stop rules. Each says "close enough", but none looks at the weights. **Predict:** a loss below $10^{-6}$ means outputs that are right to about 0.001. Are the weights that good too?
 """

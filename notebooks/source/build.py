@@ -32,7 +32,7 @@ KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language":
 
 
 def folded(markdown: str) -> str:
-    """A line `??? Title` folds away the rest of its cell. So each hint lies inside the one before."""
+    """A line `??? Title` folds away the rest of its cell, so each hint is inside the last."""
     opening = r"<details><summary><b>\1</b></summary>\n"
     text, folds = re.subn(r"(?m)^\?\?\? (.*)$", "\n" + opening, markdown)
     return (text + "\n\n</details>" * folds).strip()
@@ -65,6 +65,8 @@ def compose(lesson: str, solved: bool, translate: Translator) -> NotebookNode:
         if SOLUTION.search(cell.source):
             made.id = re.findall(r"bpcore\.check\((\w+)\)$", cell.source)[0]
             made.metadata.tags = ["exercise"]
+        elif "**predict:**" in cell.source.lower():
+            made.metadata.tags = ["prediction"]
         cells.append(made)
     origin = {"generated_from": f"notebooks/source/{lesson}.py", "language": translate.code}
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL, "bpcore": origin})

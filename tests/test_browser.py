@@ -1,0 +1,186 @@
+import os
+import re
+from importlib.util import find_spec
+
+import build
+import nbformat
+import numpy as np
+import pytest
+from jupyter_lab import CHROMIUM, jupyter_lab
+
+import bpcore
+from bpcore import explorers
+from bpcore.editions import lessons
+
+# English by default; BPCORE_BROWSER_LANGUAGES="en de ru" pages through all editions' slides.
+SLIDE_LANGUAGES = os.environ.get("BPCORE_BROWSER_LANGUAGES", "en").split()
+
+# Pairs of labels that overlap, and labels that leave their picture.
+COLLISIONS = """() => [...document.querySelectorAll('.bpcore-explorer svg[role=img]')]
+.flatMap(svg => {
+  const frame = svg.getBoundingClientRect();
+  const texts = [...svg.querySelectorAll('text')].filter(t => t.textContent)
+    .map(t => [t.textContent, t.getBoundingClientRect()]);
+  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
+  return texts.flatMap(([words, box], i) => [
+    ...(box.left < frame.left - 1 || box.right > frame.right + 1 ? [words] : []),
+    ...texts.slice(0, i).filter(([, other]) => meet(box, other)).map(([o]) => `${o} / ${words}`)]);
+}).concat([...document.querySelectorAll('.bpcore-explorer .widget-label')]
+  .filter(label => label.scrollWidth > label.clientWidth + 1).map(label => label.textContent))"""
+
+SHOWING = re.compile("jp-deck-mod-visible")
+SLIDE_BOTTOM = """() => Math.max(...[...document.querySelectorAll('.jp-Notebook .jp-Cell')]
+.map(cell => {
+  cell.querySelectorAll('details').forEach(fold => fold.open = true);
+  return cell.getBoundingClientRect().bottom }))"""
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory, needs):
+    needs(CHROMIUM and find_spec("playwright"), 'chromium, and playwright from the "dev" extra')
+    with jupyter_lab(tmp_path_factory.mktemp("lab")) as running:
+        yield running
+
+
+def expect(locator):
+    from playwright.sync_api import expect
+
+    return expect(locator)
+
+
+def started(lab, lesson):
+    lab.open(f"{lesson}.ipynb")
+    lab.run_all()
+    assert lab.page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+    assert lab.page.evaluate(COLLISIONS) == []
+    return lab.explorers()
+
+
+def press(explorer, label, key, times=1):
+    slider = explorer.locator(".widget-slider", has=explorer.page.get_by_text(label, exact=True))
+    for _ in range(times):
+        slider.locator(".noUi-handle").press(key)
+
+
+def click(explorer, label):
+    explorer.get_by_role("button", name=label).click()
+
+
+def test_the_server_keeps_its_token_and_stays_on_loopback(lab):
+    assert len(lab.server["token"]) > 20 and lab.server["hostname"] == "localhost"
+    assert "00_start.ipynb" in (lab.folder.parent / "log").read_text()
+    contents = f"http://127.0.0.1:{lab.server['port']}/api/contents"
+    assert lab.page.request.get(contents).status == 403
+
+
+def test_00_hints_open_one_at_a_time_and_links_lead_on(lab):
+    started(lab, "00_start")
+    second = lab.page.get_by_text("Still stuck?", exact=True)
+    expect(second).to_be_hidden()
+    lab.page.get_by_text("Stuck? Click here for a hint", exact=True).click()
+    expect(second).to_be_visible()
+    expect(lab.page.locator("p", has_text="That works for every exercise")).to_be_hidden()
+    lab.page.get_by_role("link", name="01 · The forward pass").last.click()
+    expect(lab.page.get_by_role("heading", name="Weighing the evidence")).to_be_visible()
+
+
+def test_01_weights_move_the_output_and_pictures_survive_saving(lab):
+    def assert_stills():
+        lab.open("01_forward_pass.ipynb")
+        expect(lab.page.locator(".bpcore-still img")).to_have_count(2)
+        assert lab.page.locator(".bpcore-still img").last.evaluate("img => img.naturalWidth")
+        expect(lab.page.get_by_text("model not found")).to_have_count(0)
+
+    assert_stills()
+    network = started(lab, "01_forward_pass").nth(1)
+    press(network, "u₁", "ArrowLeft", 5)
+    y = bpcore.sigmoid(2.5 * bpcore.sigmoid(2) - 2 * bpcore.sigmoid(-1) - 1)
+    expect(network.locator("[data-neuron=y]")).to_have_text(f"y{y:.3f}")
+    click(network, "XOR")
+    expect(network).to_contain_text("[0.01, 0.99, 0.99, 0.01]")
+    lab.command("docmanager:save")
+    assert_stills()
+
+
+def test_02_the_stepper_and_the_rate(lab):
+    _, stepper, descent = started(lab, "02_chain_rule").all()
+    size = stepper.bounding_box()["height"]
+    press(stepper, "step", "ArrowRight")
+    expect(stepper).to_contain_text(f"= σ(2) = {bpcore.sigmoid(2):.3f}")
+    click(stepper, "Next")
+    expect(stepper).to_contain_text("= (−1.5)·1 + 1·0.5 + 0 = −1")
+    assert stepper.bounding_box()["height"] == size
+    click(descent, "Overshoot")
+    expect(descent).to_contain_text("Overshooting")
+    press(descent, "η", "ArrowRight", 5)
+    expect(descent).to_contain_text("Diverging")
+
+
+def test_03_the_stepper_ends_in_the_tasks_result(lab):
+    _, second, own, flow = started(lab, "03_gradient_task").all()
+    click(second, "The result")
+    expect(second.locator(".entry")).to_have_text(
+        ["0.125", "0.125", "0.25", *["0.0625", "0", "0.0625"] * 2]
+    )
+    expect(own.locator(".entry")).to_have_text(["?"] * 11)
+    click(flow, "Zero output weight")
+    expect(flow).to_contain_text("∂L/∂w₁₁ = 0.000")
+    assert lab.page.evaluate(COLLISIONS) == []
+
+
+def test_04_the_sliders_show_a_real_run(lab):
+    training = started(lab, "04_lab").first
+    press(training, "η", "ArrowRight")
+    press(training, "μ", "ArrowRight")
+    start = bpcore.Network.random([3, 3, 2], bias=False)
+    run = bpcore.train(start, *bpcore.lab.samples(), 5, 0.5, max_epochs=2000)
+    for weight in np.vstack(bpcore.lab.align(run.network).weights).ravel():
+        expect(training).to_contain_text(f"{weight:.2f}")
+
+
+def test_05_the_forms_change_and_the_function_does_not(lab):
+    forms, the_map = started(lab, "05_lab_investigations").all()
+    press(forms, "form", "ArrowRight", 6)
+    y1, y2 = bpcore.lab.TARGET.predict([1, 0.5, -0.2])
+    expect(forms).to_contain_text(re.compile(rf"−A, B, −C.*\[{y1:.6f}, {y2:.6f}\]"))
+    click(the_map, "Converge")
+    expect(the_map).to_contain_text("✓ Converges")
+
+
+def test_06_retraining_scrubbing_playing_and_failing(lab):
+    playground, xor, *_ = started(lab, "06_playground").all()
+    press(playground, "rate η", "ArrowRight")
+    same = explorers.playground()
+    for frame in (30, 29):
+        same.set(rate=2, frame=frame)
+        expect(playground).to_contain_text(same.picture.caption)
+        press(playground, "epoch", "ArrowLeft")
+    expect(xor).to_contain_text("Epoch 0:")
+    xor.locator(".widget-play button").first.click()
+    expect(xor).to_contain_text(re.compile(r"Epoch [1-9]"))
+    playground.get_by_label("hidden layers").fill("many")
+    playground.get_by_label("hidden layers").press("Enter")
+    expect(playground.get_by_role("alert")).to_contain_text("expected up to 6 widths")
+
+
+@pytest.mark.parametrize("code", SLIDE_LANGUAGES)
+@pytest.mark.parametrize("number", range(len(build.LESSONS)))
+def test_every_slide_fits_and_so_do_the_labels(lab, needs, code, number):
+    needs(find_spec("jupyterlab_deck"), 'jupyterlab-deck, from the "teach" extra')
+    source = lessons(code, solved=True)[number]
+    (lab.folder / f"{code}{number}.ipynb").write_bytes(source.read_bytes())
+    started(lab, f"{code}{number}")
+    lab.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 0")
+    lab.command("deck:start")
+    cells, too_tall = lab.page.locator(".jp-Notebook .jp-Cell"), {}
+    for index, cell in enumerate(nbformat.read(source, 4).cells):
+        if "slideshow" in cell.metadata:
+            if index:
+                expect(cells.nth(index)).not_to_have_class(SHOWING)
+            lab.page.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {index}")
+            expect(cells.nth(index)).to_have_class(SHOWING)
+            if (bottom := lab.page.evaluate(SLIDE_BOTTOM)) > 720:
+                too_tall[cell.id] = bottom
+    lab.command("deck:stop")
+    assert too_tall == {}
