@@ -10,8 +10,12 @@ from bpcore.maths.arguments import Array
 
 
 def sigmoid(z: ArrayLike) -> Array:
-    z = np.minimum(np.maximum(z, -700.0), 700.0)  # beyond this, exp leaves the range of a float
-    return 1.0 / (1.0 + np.exp(-z))
+    """1 / (1 + e^−z), worked out in one array: new arrays cost more than the arithmetic does."""
+    a = np.array(z, dtype=float)
+    np.minimum(np.maximum(a, -700.0, out=a), 700.0, out=a)  # or exp would leave the floats' range
+    np.exp(np.negative(a, out=a), out=a)
+    a += 1.0
+    return np.reciprocal(a, out=a)[()]  # [()] gives a number back as a number
 
 
 class Activation(NamedTuple):

@@ -53,4 +53,5 @@ def bias_gradients(deltas: Layers) -> Layers:
 
 def loss_of(miss: Array) -> Array:
     """Half the squared miss y − target, summed over the outputs and averaged over the samples."""
-    return (miss * miss).sum(axis=(-2, -1)) * (0.5 / miss.shape[-2])
+    all_misses = miss.reshape(*miss.shape[:-2], -1)
+    return np.vecdot(all_misses, all_misses) * (0.5 / miss.shape[-2])
