@@ -20,6 +20,7 @@ THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 AS_PYTHON = str.maketrans(",−", ".-", " \u00a0\u202f")
 NAME = re.compile(r"[xy](?![^\W\d_]{2})")  # x1, Y_2 and xa, but not year
 AS_LATIN = str.maketrans("ху", "xy")  # the Cyrillic letters that look the same
+INDEX_NAMES = ["", "unnamed: 0", "index", "id", "nr", "nr.", "№", "#"]
 
 
 class Row(NamedTuple):
@@ -37,14 +38,20 @@ def load_csv(path: str | Path, inputs: int | None = None) -> tuple[Array, Array]
     for line, cells in rows:
         if len(cells) != width:
             raise ValueError(say("csv_row_length", line=line, got=len(cells), expected=width))
-    names = [name.lower().translate(AS_LATIN) for name in header.cells] if header else [""] * width
+    names = [name.lower() for name in header.cells] if header else [""] * width
     # Spreadsheets pad a table with empty columns.
     columns = [c for c in range(width) if names[c] or any(row.cells[c] for row in rows)]
-    if header and is_index(names[columns[0]], [row.cells[columns[0]] for row in rows], inputs):
+    if header and names[columns[0]] in INDEX_NAMES:
         del columns[0]
-    table = numbers(rows, columns, delimiter)
-    x, y = inputs_and_targets([names[c] for c in columns], inputs)
-    return table[:, x], table[:, y]
+    x, y = inputs_and_targets({c: names[c] for c in columns}, inputs)
+    table = numbers(rows, x + y, delimiter)
+    return table[:, : len(x)], table[:, len(x) :]
+
+
+def role(name: str) -> str:
+    """The "x" or "y" that a column's name begins with, if any."""
+    found = NAME.match(name.lower().translate(AS_LATIN))
+    return found[0] if found else ""
 
 
 def read_rows(path: Path) -> tuple[list[Row], str]:
@@ -79,10 +86,7 @@ def split_header(rows: list[Row]) -> tuple[Row | None, list[Row]]:
 
     first = next((i for i, row in enumerate(rows) if kinds(row).count(True) > 1), len(rows))
     for i, row in enumerate(rows[:first]):
-        initials = {
-            name[0] for c in row.cells if (name := NAME.match(c.lower().translate(AS_LATIN)))
-        }
-        if initials == {"x", "y"}:
+        if {"x", "y"} <= set(map(role, row.cells)):
             return row, rows[i + 1 :]
     if first == len(rows):
         return None, []
@@ -96,14 +100,6 @@ def split_header(rows: list[Row]) -> tuple[Row | None, list[Row]]:
         if len(kinds(row)) >= max(2, filled - 1):
             return row, rows[i + 1 :]
     return None, rows
-
-
-def is_index(name: str, cells: list[str], inputs: int | None) -> bool:
-    """Is this first column just row labels? With `inputs`, one that counts up may be an input."""
-    if name in ("", "unnamed: 0", "index", "id", "nr", "nr.", "№", "#"):
-        return True
-    counts_up = cells in ([str(i + start) for i in range(len(cells))] for start in (0, 1))
-    return counts_up and inputs is None and not NAME.match(name)
 
 
 def numbers(rows: list[Row], columns: list[int], delimiter: str) -> Array:
@@ -135,22 +131,21 @@ def numbers(rows: list[Row], columns: list[int], delimiter: str) -> Array:
     return table
 
 
-def inputs_and_targets(names: list[str], inputs: int | None) -> tuple[list[int], list[int]]:
+def inputs_and_targets(names: dict[int, str], inputs: int | None) -> tuple[list[int], list[int]]:
     """Which columns are which. Named columns are sorted, so that x2, x1 reads as x1, x2."""
 
     def place(c: int) -> list[int]:
         return [int(digits) for digits in re.findall(r"\d+", names[c])]
 
-    named = [c for c, name in enumerate(names) if NAME.match(name)]
-    x, y = (sorted((c for c in named if names[c][0] == letter), key=place) for letter in "xy")
-    if x and y and len(named) == len(names):
-        if len(set(names)) < len(names):
-            raise ValueError(say("csv_same_names", names=names))
+    x, y = (sorted((c for c in names if role(names[c]) == letter), key=place) for letter in "xy")
+    if x and y and all(names.values()):
+        if len({names[c] for c in x + y}) < len(x + y):
+            raise ValueError(say("csv_same_names", names=", ".join(names.values())))
         if inputs not in (None, len(x)):
             raise ValueError(say("csv_inputs_differ", inputs=inputs, named=len(x)))
         return x, y
     if not isinstance(inputs, Integral) or not 0 < inputs < len(names):
         key = "csv_which_inputs" if inputs is None else "csv_inputs_range"
-        shown = ", ".join(name or "?" for name in names)[:200]
+        shown = ", ".join(name or "?" for name in names.values())[:200]
         raise ValueError(say(key, names=shown, inputs=repr(inputs), most=len(names) - 1))
-    return list(range(inputs)), list(range(inputs, len(names)))
+    return [*names][:inputs], [*names][inputs:]
