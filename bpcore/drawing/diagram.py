@@ -37,9 +37,9 @@ class Diagram:
             value = float(values[edge[0]][edge[1:]])
             shape = "M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*sum(self.ends(edge), ()))
             if edge in lit:
-                glows.append(svg.path(shape, GLOW, 14, ' opacity=".6"'))
+                glows.append(svg.path(shape, GLOW, 14, ' opacity=".4"'))
             colour = BLUE if value > 0 else ORANGE if value < 0 else GREY
-            width = 0.6 + self.radius / 5 * min(abs(value) / full, 1)
+            width = 0.8 + self.radius / 5 * min(abs(value) / full, 1)
             stroke = svg.path(shape, colour, width, DASHED * (value < 0))
             strokes.append(f"<g><title>{value:z.3g}</title>{stroke}</g>")
         return "".join(glows + strokes)

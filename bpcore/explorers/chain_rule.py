@@ -77,7 +77,7 @@ def gradient_flow() -> Explorer:
     plot = Plot(Box(640, 30, 200, 190), (-11, 11), (-0.05, 1.05))
 
     def draw(u1: float, w11: float, b1: float) -> Picture:
-        hidden, biases, output = [[w11], [-0.5]], [b1, 0.0], [u1, 2.0]
+        hidden, biases, output = [[w11], [-1.0]], [b1, 0.0], [u1, 2.0]
         *rows, last = backprop_gradients([1.0], hidden, biases, output, -1.0, 0.0)
         gradients = [np.array(rows)[:, :-1], np.array([last[:-1]])]
         signals = Network([hidden, [output]], [biases, [-1.0]]).signals([1.0])

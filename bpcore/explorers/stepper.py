@@ -31,7 +31,7 @@ def stepper(net: Network, x: ArrayLike, target: ArrayLike, factor: int = 1) -> F
     signals = net.signals(x)
     steps = list(steps_through(net, signals, target.item(), factor))
     sizes = [min(size, SHOWN) for size in net.sizes]
-    height = max(200, 80 * max(sizes))
+    height = max(240, 80 * max(sizes))
     diagram = Diagram(Box(15, 0, 455, height), sizes)
     summary = say("stepper_summary", shown=SHOWN, sizes=net.sizes) * (sizes != net.sizes)
 
