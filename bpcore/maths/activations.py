@@ -11,11 +11,11 @@ from bpcore.maths.arguments import Array
 
 def sigmoid(z: ArrayLike) -> Array:
     """1 / (1 + e^−z), worked out in one array: new arrays cost more than the arithmetic does."""
-    a = np.array(z, dtype=float)
-    np.minimum(np.maximum(a, -700.0, out=a), 700.0, out=a)  # or exp would leave the floats' range
-    np.exp(np.negative(a, out=a), out=a)
+    a = np.asarray(np.negative(z, dtype=float))
+    a.clip(-700.0, 700.0, out=a)  # or exp would leave the range of a float
+    np.exp(a, out=a)
     a += 1.0
-    return np.reciprocal(a, out=a)[()]  # [()] gives a number back as a number
+    return np.divide(1.0, a, out=a)[()]  # [()] gives a number back as a number
 
 
 class Activation(NamedTuple):

@@ -60,7 +60,7 @@ The lab and the gradient task of lesson 03 use different letters for the same th
 
 | | This course | The gradient task | The lab's handout |
 |---|---|---|---|
-| weight from $i$ to $j$ | $w_{ji}$, in the matrix $W_k$ of layer $k$ | `hidden_weights[j][i]` | $\omega^k_{ji}$; it writes $\omega^k_{ij}$ for $j$ to $i$ |
+| weight | $w_{ji}$, from $i$ to $j$ | `hidden_weights[j][i]` | $\omega^k_{ij}$, from $j$ to $i$ in layer $k$ |
 | weighted sum | $z$ | not named | $v$ |
 | activation | $a$, at the output $y$ | $a_j$, $y$ | $y^k_i = f(v^k_i)$ |
 | target | $t$ | `target` | $Y$ |
