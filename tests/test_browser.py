@@ -124,7 +124,7 @@ def test_03_the_stepper_ends_in_the_tasks_result(lab):
         ["0.125", "0.125", "0.25", *["0.0625", "0", "0.0625"] * 2]
     )
     expect(own.locator(".entry")).to_have_text(["?"] * 11)
-    click(flow, "Zero output weight")
+    click(flow, "First way")
     expect(flow).to_contain_text("∂L/∂w₁₁ = 0.000")
     assert lab.page.evaluate(COLLISIONS) == []
 

@@ -69,6 +69,7 @@ def size_of(value: Any) -> str:
         return "[" + ", ".join(size_of(item) for item in value[:5]) + "]"
     if isinstance(value, np.ndarray | list | tuple):
         with suppress(ValueError):
-            return str(np.shape(value))
+            kind = "" if isinstance(value, np.ndarray) else f"{type(value).__name__} "
+            return f"{kind}{np.shape(value)}"
         return f"({len(value)}, …)"
     return type(value).__name__

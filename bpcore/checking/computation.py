@@ -89,7 +89,8 @@ class TrainStep(Computation):
         carried = self.step("carried", [self.momentum * v for v in self.velocities])
         changes = [old + new for old, new in zip(carried, self.pushed)]
         moved = [w + change for w, change in zip(weights, self.step("applied", changes))]
-        self.result = [moved, self.step("returned", changes)]
+        self.pair = [moved, self.step("returned", changes)]
+        self.result = self.step("order", self.pair)
 
 
 def already_updated(weights: Array, c: Any, k: int) -> Array:
@@ -97,4 +98,4 @@ def already_updated(weights: Array, c: Any, k: int) -> Array:
     if k == 0:
         return weights
     rest = c.weights[k:], c.velocities[k:], c.signals[k], c.y, c.rate, c.momentum
-    return TrainStep(c.mistakes, *rest).result[0][0]
+    return TrainStep(c.mistakes, *rest).pair[0][0]

@@ -39,6 +39,10 @@ def moved(values: Any, i: int, j: int) -> Any:
     return values[[{i: j, j: i}.get(place, place) for place in range(len(values))]]
 
 
+def copied(values: Any, i: int, j: int) -> Any:
+    return values[[j if place == i else place for place in range(len(values))]]
+
+
 def signs(neurons: list[int]) -> Any:
     return np.where(np.isin(range(3), neurons), -1, 1)
 
@@ -183,6 +187,7 @@ EXERCISES = {
         "hidden output i j", [lab + pair for lab, pair in zip(LABS, [(0, 1), (2, 0), (1, 2)])],
         lambda w, u, i, j: [moved(w, i, j), moved(u.T, i, j).T], nesting=1,
         outgoing_left_behind=lambda w, u, i, j: [moved(w, i, j), u],
+        swap_through_views=lambda w, u, i, j: [copied(w, i, j), copied(u.T, i, j).T],
         transposed=lambda w, u, i, j: [moved(w.T, i, j).T, moved(u.T, i, j).T]),
     "mirror": small(
         "hidden output neurons", [(*lab, n) for lab, n in zip(LABS, [[1], [0, 2], [1, 2]])],

@@ -141,7 +141,7 @@ TRAIN_STEP = Exercise(
 )
 
 LAYER_DELTAS = Exercise(
-    "weights signals y",
+    "weights signals targets",
     [(weights, Network(weights).signals(x), y) for weights, _, x, y, *_ in STEP_CASES],
     partial(deltas_of, []),
     guesses(deltas_of, mistakes.IN_LAYER_DELTAS),

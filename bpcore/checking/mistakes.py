@@ -119,6 +119,7 @@ IN_TRAIN_STEP = [
     *kind("momentum_scaled", "carried", lambda v, c, k: v * c.rate),
     *kind("momentum_scaled", "pushed", lambda v, c, k: v * (1 - c.momentum)),
     *kind("momentum_not_accumulated", "returned", lambda v, c, k: c.pushed[k]),
+    *kind("return_order", "order", lambda v, c, k: c.pair[1 - k]),
     *kind("sign", "applied", lambda v, c, k: -v),
     *kind("sign", "pushed applied", lambda v, c, k: -v),
 ]

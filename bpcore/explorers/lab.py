@@ -32,13 +32,13 @@ def all_runs() -> dict[tuple[float, float], tuple[Run, Network]]:
     return {setting: (run, lab.align(run.network)) for setting, run in zip(settings, runs)}
 
 
-def outcome(run: Run) -> str:
+def outcome(run: Run, aligned: Network) -> str:
     if run.losses[-1] < 1e-9:
         return "converges"
     jumps = (
         run.losses[-200:].max() > 1.5 * run.losses.min() and np.diff(run.losses[-200:]).max() > 0
     )
-    return "diverges" if jumps or lab.gap(run.network, lab.TARGET) > 20 else "stalls"
+    return "diverges" if jumps or lab.gap(aligned, lab.TARGET) > 6 else "stalls"
 
 
 def weights_panel(aligned: Network) -> str:
@@ -61,9 +61,9 @@ def weights_panel(aligned: Network) -> str:
 
 def map_panel(chosen: tuple[float, float]) -> str:
     parts = [svg.text(505, 16, say("momentum"), anchor="start"), svg.text(680, 283, say("rate"))]
-    for (rate, momentum), (run, _) in all_runs().items():
+    for (rate, momentum), (run, aligned) in all_runs().items():
         box = Box(505 + 35 * RATES.index(rate), 213 - 36.5 * MOMENTA.index(momentum), 34, 35)
-        mark, colour = MARKS[outcome(run)]
+        mark, colour = MARKS[outcome(run, aligned)]
         parts += [svg.rect(box, colour, opacity=0.35), svg.text(box.left + 17, box.top + 17, mark)]
         if (rate, momentum) == chosen:
             parts.append(f'<g stroke-width="3">{svg.rect(box, stroke=INK)}</g>')
@@ -82,7 +82,7 @@ def lab_training(as_map: bool = False) -> Explorer:
         panel = map_panel((rate, momentum)) if as_map else weights_panel(aligned)
         gap = brief(lab.gap(aligned, lab.TARGET), 2)
         numbers = say("lab_caption", epochs=EPOCHS, loss=f"{run.losses[-1]:.0e}", gap=gap)
-        return svg.picture(295, [curve, panel], f"{say(f'lab_{outcome(run)}')} {numbers}")
+        return svg.picture(295, [curve, panel], f"{say(f'lab_{outcome(run, aligned)}')} {numbers}")
 
     controls = {
         "rate": choice_slider("η", 2, RATES),

@@ -8,6 +8,8 @@ from bpcore.maths.arguments import Array
 from bpcore.maths.network import Network
 
 TARGET = Network([[[1, 4, -3], [5, -2, 4], [2, -3, 1]], [[2, 4, -2], [-3, 2, 3]]])
+for matrix in TARGET.weights:
+    matrix.flags.writeable = False  # an experiment must not change what everything is compared with
 ROW_NAMES = ["w₁₁", "w₁₂", "w₁₃", "w₂₁", "w₂₂"]  # the handout numbers a row by layer and neuron
 
 

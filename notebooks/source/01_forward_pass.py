@@ -154,12 +154,13 @@ The same product handles many days at once. Each day is a **sample**, and the sa
 days = np.array([[1.0, 0.5], [0.0, 1.0], [1.0, 0.0]])
 products = days @ W.T
 
-show(products, digits=1)
+show("W.T =", W.T, digits=1)
+show("days @ W.T =", products, digits=1)
 print(days.shape, "@", W.T.shape, "→", products.shape)
 
 # %% [markdown]
 r"""
-The first row holds the two numbers from above. The result has one row per sample and one column per neuron.
+The result's first row holds the two numbers from above. An array's **shape** is (rows, columns). In a product the two inner sizes must match, and the outer ones remain: here, one row per sample and one column per neuron.
 
 **Exercise 3.** Return the activations of a layer for a batch `x`. `weights` has one row per neuron, and `biases` has one number per neuron.
 """

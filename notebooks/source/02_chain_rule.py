@@ -94,11 +94,9 @@ Begin with the sigmoid. Here are its activation $a = \sigma(z)$, the distance $1
 """
 
 # %%
-zs = np.linspace(-8, 8, 16001)
-measured = np.gradient(sigmoid(zs), zs)  # numpy's own nudging to both sides
-
-for a in [0.1, 0.2, 0.5, 0.9]:
-    slope = np.interp(a, sigmoid(zs), measured)  # the slope where the curve has the height a
+for z in [-2.2, -1.4, 0.0, 2.2]:
+    a = sigmoid(z)
+    slope = (sigmoid(z + 0.001) - a) / 0.001
     show("a =", a, "  1 − a =", 1 - a, _("  slope ="), slope, digits=2)
 
 # %% [markdown]
@@ -323,7 +321,7 @@ Does it help? `bpcore.train` takes such steps for all nine numbers of our networ
 """
 
 # %%
-run = bpcore.train(net, inputs, target, learning_rate=2, max_epochs=4)
+run = bpcore.train(net, inputs, target, learning_rate=2, max_epochs=4)  # four steps
 show(run.losses)
 
 # %% [markdown]
@@ -339,7 +337,7 @@ explorers.descent()
 # %% [markdown]
 r"""
 ??? What you should see
-Only up to a point. At 0.02 the walk crawls, and at 0.25 it arrives. At 0.55 it jumps from one side of the valley to the other, and from 0.59 on every jump lands higher than the last. The gradient describes the ground under your feet, and says nothing about the far end of a long step.
+Only up to a point. At 0.02 the walk crawls, and at 0.25 it arrives. Near 0.4 it overshoots a little, and is at its fastest. At 0.55 it wastes its steps jumping across the valley, and from 0.59 on it climbs out. The gradient describes the ground under your feet, and says nothing about the far end of a long step.
 """
 
 # %% [markdown]

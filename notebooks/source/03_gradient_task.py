@@ -249,10 +249,11 @@ Is this $O(hn)$? The forward pass visits each of the $hn$ hidden weights once. T
 
 ## 7. The solution, with numpy
 
-The hidden rows are a multiplication table: every delta times every input. numpy calls that an **outer product**:
+Two operations replace the loops. A matrix `@` a vector gives each row's weighted sum. And the hidden rows of the result are a multiplication table, every delta times every input, which numpy calls an **outer product**:
 """
 
 # %%
+show(np.array([[1, 2], [3, 4]]) @ np.array([10, 1]))
 show(np.outer([10, 20], [1, 2, 3]))
 
 # %% [markdown]
@@ -290,6 +291,8 @@ The result is ragged, so join the parts as lists, with `.tolist()`. If you prefe
 # %% [markdown]
 r"""
 ## 8. Bug hunt
+
+Finish exercise 3 before you read on, or this will spoil it.
 
 A classmate shows you this solution. "It gets both examples right," they say.
 """

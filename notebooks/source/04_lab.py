@@ -34,7 +34,7 @@ r"""
 
 The lab's handout asks for a fully connected network with 3 inputs, 2 outputs and two layers of sigmoid neurons. After training, it must have five given weight vectors.
 
-Each vector has 3 numbers and belongs to one neuron: three hidden neurons, then two output neurons. No number is left over, so this is a **3-3-2 network without biases**.
+Each vector has 3 numbers and belongs to one neuron. The handout names it by layer and neuron, so its `w12` is the whole row of the first layer's second neuron. There are three hidden neurons and two output neurons, and no number is left over: this is a **3-3-2 network without biases**.
 """
 
 # %%
@@ -53,23 +53,6 @@ x, y = lab.samples()
 
 print("x:", x.shape, " y:", y.shape)
 show(x[0], "→", y[0])
-
-# %% [markdown]
-r"""
-The lab and the gradient task of lesson 03 use different letters for the same things. Keep this table at hand when you read your handout.
-
-| | This course | The gradient task | The lab's handout |
-|---|---|---|---|
-| weight | $w_{ji}$, from $i$ to $j$ | `hidden_weights[j][i]` | $\omega^k_{ij}$, from $j$ to $i$ in layer $k$ |
-| weighted sum | $z$ | not named | $v$ |
-| activation | $a$, at the output $y$ | $a_j$, $y$ | $y^k_i = f(v^k_i)$ |
-| target | $t$ | `target` | $Y$ |
-| error | $y - t$ | `y - target` | $e = Y - y$, the opposite sign |
-| loss | $\frac{1}{2}\sum (y - t)^2$ | $(y - t)^2$ | mean squared error |
-| delta | $\delta = \partial L / \partial z$ | `delta_out`, `delta_j` | its $f'(v)\,\delta$ is our $-\delta$ |
-| learning rate | $\eta$ | none | $\alpha$ |
-| momentum (part 5) | $\mu$ | none | none; $\alpha$ in Haykin's textbook |
-"""
 
 # %% [markdown]
 r"""
@@ -180,15 +163,17 @@ $$D_{k-1} = (D_k W_k) \odot A_k \odot (1 - A_k)$$
 
 # %% [markdown]
 r"""
-**Exercise 3.** Return the list $D_0, D_1, \dots$, with one array for each layer. `signals` is what `forward` returns, and `y` holds the targets. Do not average over the samples yet.
+In our network, the shapes in that product are (64, 2) @ (2, 3) → (64, 3): for each sample, two output deltas become three hidden ones.
+
+**Exercise 3.** Return the list $D_0, D_1, \dots$, with one array for each layer. `signals` is what `forward` returns. Do not average over the samples yet.
 """
 
 
 # %%
-def layer_deltas(weights, signals, y):
+def layer_deltas(weights, signals, targets):
     ### BEGIN SOLUTION
     output = signals[-1]
-    deltas = [(output - y) * output * (1 - output)]
+    deltas = [(output - targets) * output * (1 - output)]
     for k in range(len(weights) - 1, 0, -1):
         a = signals[k]
         deltas.insert(0, (deltas[0] @ weights[k]) * a * (1 - a))
@@ -256,7 +241,9 @@ One piece is missing: the gradient itself. For one sample it is the neuron's del
 
 $$\frac{\partial L}{\partial W_k} = \frac{1}{N} D_k^T A_k$$
 
-**Exercise 5.** Put it all together. `weights` and `velocities` are lists with one array per layer. Return two lists: the new weights and the new velocities.
+For our output layer that is (2, 64) @ (64, 3) → (2, 3): the samples are summed away, and the shape of the weights remains.
+
+**Exercise 5.** Put it all together. `weights` and `velocities` are lists with one array per layer, and `y` holds the targets. Return two lists: the new weights and the new velocities.
 """
 
 
@@ -280,7 +267,7 @@ bpcore.check(train_step)
 # %% [markdown]
 r"""
 ??? Hint 1
-Call `forward`, then `layer_deltas`. Change no weight until you have all the deltas.
+You have written the three main parts: `forward`, `layer_deltas` and `next_velocity`.
 ??? Hint 2
 For each layer `k`, find the gradient, then the velocity, then the weights. The gradient must have the shape of `weights[k]`.
 ??? Hint 3
@@ -289,8 +276,25 @@ $D_k$ is `deltas[k]`, $A_k$ is `signals[k]`, and $N$ is `len(x)`.
 
 # %% [markdown]
 r"""
-## 6. The handout's misprints
+## 6. Reading the handout
 
+If you have no handout, skip to part 7. The lab and the gradient task of lesson 03 use different letters for the same things:
+
+| | This course | The gradient task | The lab's handout |
+|---|---|---|---|
+| weight | $w_{ji}$, from $i$ to $j$ | `hidden_weights[j][i]` | $\omega^k_{ij}$, from $j$ to $i$ in layer $k$ |
+| weighted sum | $z$ | not named | $v$ |
+| activation | $a$, at the output $y$ | $a_j$, $y$ | $y^k_i = f(v^k_i)$ |
+| target | $t$ | `target` | $Y$ |
+| error | $y - t$ | `y - target` | $e = Y - y$, the opposite sign |
+| loss | $\frac{1}{2}\sum (y - t)^2$ | $(y - t)^2$ | mean squared error |
+| delta | $\delta = \partial L / \partial z$ | `delta_out`, `delta_j` | its $f'(v)\,\delta$ is our $-\delta$ |
+| learning rate | $\eta$ | none | $\alpha$ |
+| momentum | $\mu$ | none | none; $\alpha$ in Haykin's textbook |
+"""
+
+# %% [markdown]
+r"""
 If you compare your code with the handout, five places will disagree. These are the handout's own symbols:
 
 | Where | Printed | Right |
@@ -307,6 +311,8 @@ Part 4 of lesson 05 tries out the printed versions.
 # %% [markdown]
 r"""
 ## 7. Bug hunt
+
+Finish exercise 5 before you read on, or this will spoil it.
 
 This training step does everything in a single loop. It brings the loss close to zero, too.
 """
@@ -327,9 +333,9 @@ def suspect(weights, velocities, x, y, learning_rate, momentum):
 
 start = bpcore.Network.random([3, 3, 2], bias=False)
 weights, velocities = start.weights, [0, 0]
-for _epoch in range(1000):
+for _epoch in range(400):
     weights, velocities = suspect(weights, velocities, x, y, 10, 0.9)
-show(_("loss:"), start.loss(x, y), "→", bpcore.Network(weights).loss(x, y))
+show(_("loss:"), start.loss(x, y), "→", bpcore.Network(weights).loss(x, y), digits=6)
 
 # %% [markdown]
 r"""
@@ -395,7 +401,15 @@ bpcore.check(gradient_norm)
 
 # %% [markdown]
 r"""
+??? Hint
+The layers have different shapes, so loop over them. `np.sum(gradient**2)` handles one layer, and `np.sqrt` takes the root.
+"""
+
+# %% [markdown]
+r"""
 ## 9. The class
+
+Our class will use the second rule, with the loss from lesson 01.
 
 **Exercise 8.** Complete the class. `predict` returns the network's output for a batch. `fit` starts with velocities of zero and repeats, at most `max_epochs` times: if the loss is below `tolerance`, stop; otherwise take one `train_step` on all samples.
 """

@@ -9,7 +9,7 @@ In about **60 minutes** you will find out
 - how many sets of weights are equally right (part 1),
 - which data can reveal the weights (part 2), and which settings reach them (part 3),
 - what the handout's misprints do (part 4),
-- why the course's own data file cannot work, and how to load yours (part 5).
+- why the lab's own data file cannot work, and how to load yours (part 5).
 
 Part 6 prepares you for the examiner. Once the first code cell has run, you can take the parts in any order. `bpcore.solution(name)` shows the solution of an exercise.
 """
@@ -42,7 +42,7 @@ r"""
 
 `lab.solve` trains from random weights, as your class does, and sees only the data.
 
-**Predict:** if it fits the data perfectly, must it have the required weights?
+**Predict:** where it fits the data perfectly, in what way could its weights still differ from the required ones?
 """
 
 # %%
@@ -70,7 +70,7 @@ bpcore.check(swap_neurons)
 # %% [markdown]
 r"""
 ??? Hint
-A hidden neuron has weights coming in and weights going out. `matrix[[1, 0, 2]]` reorders rows, and `matrix[:, [1, 0, 2]]` reorders columns.
+A hidden neuron has weights coming in and weights going out. `matrix[[1, 0, 2]]` reorders rows, and `matrix[:, [1, 0, 2]]` reorders columns. The swap that works for lists, `m[i], m[j] = m[j], m[i]`, fails for numpy rows.
 """
 
 # %% [markdown]
@@ -116,6 +116,12 @@ bpcore.check(mirror)
 
 # %% [markdown]
 r"""
+??? Hint
+Work on copies, made with `.copy()`. A neuron's incoming weights are a row of `hidden`, and its outgoing weights a column of `output`.
+"""
+
+# %% [markdown]
+r"""
 ## 2. Which data reveals the weights?
 
 With three inputs, the obvious data is the truth table: all eight combinations of 0 and 1. Eight samples with two outputs each give 16 equations for 15 unknown weights.
@@ -135,19 +141,23 @@ show(_("largest miss on the 64 samples: "), abs(other.predict(x) - y).max())
 
 # %% [markdown]
 r"""
-On the truth table the two are indistinguishable. There is a direction in which the weights can move without the eight samples noticing.
+On the truth table the two are indistinguishable. How can that be? Think of a neuron whose two inputs are equal in every sample. The data then feels only the sum $w_1 + w_2$. Raise one weight and lower the other, and nothing changes: that is a **blind direction**.
 
-We can look for such directions. `lab.jacobian` makes a table of how each output, on each sample, reacts to each weight. Its 15 **singular values** say how strongly the data reacts along 15 independent directions of change, from the strongest to the weakest. A value of zero is a blind direction. The number of values above zero is called the **rank**.
+With 15 weights there are 15 independent directions to move in. The next cell measures how strongly the outputs react to each, from the strongest to the weakest, for four sets of inputs. The number of directions that are not blind is called the **rank**. You need not follow the code.
+
+??? For those who know linear algebra
+`lab.jacobian` holds the derivative of each output, on each sample, with respect to each weight. The reactions are its singular values.
 """
 
 # %%
-choices = {"{0, 1}": corners, "{−1, 1}": 2 * corners - 1, "[0, 1]": (x + 1) / 2, "[−1, 1]": x}
+names = [_("only 0 or 1"), _("only −1 or 1"), _("from 0 to 1"), _("from −1 to 1")]
+choices = list(zip(names, [corners, 2 * corners - 1, (x + 1) / 2, x]))
 
-for (name, inputs), marker in zip(choices.items(), "x+os"):
+for (name, inputs), marker in zip(choices, "x+os"):
     values = np.linalg.svd(lab.jacobian(inputs), compute_uv=False) / np.sqrt(len(inputs))
     seen = values[values > 1e-12]
     plt.semilogy(range(1, len(seen) + 1), seen, marker=marker, label=name)
-    show(f"{name:8}", _("samples:"), f"{len(inputs):2}", _("  rank:"), len(seen))
+    show(f"{name:16}", _("samples:"), f"{len(inputs):2}", _("  rank:"), len(seen))
 plt.gca().set(xlabel=_("direction"), ylabel=_("reaction of the data"), xticks=range(1, 16))
 plt.legend()
 plt.show()
@@ -157,19 +167,18 @@ r"""
 The truth table has rank 14, and with inputs of ±1 it has only 10. No amount of training can find a weight that the data does not feel.
 
 ??? Why 14, when there are 16 equations?
-Neurons A and C have opposite outgoing weights, so both push the two output sums in one and the same proportion. Along that proportion, eight samples give only 8 numbers. But 9 unknowns act there and nowhere else: the 6 weights into A and C, and the strengths with which the 3 neurons push that way. Eight equations cannot fix nine unknowns.
+Write the output sums as $s_1 = 2(a_A - a_C) + 4a_B$ and $s_2 = -3(a_A - a_C) + 2a_B$. In the mixture $3s_1 + 2s_2$, neurons A and C drop out. So of the 16 equations, 8 say nothing about their incoming weights, and hold only 6 unknowns: B's three incoming weights, and each neuron's share in that mixture. The other 8 equations are left with 9 unknowns. That makes $6 + 8 = 14$.
 """
 
 # %% [markdown]
 r"""
-With 64 samples the rank is full, whether they come from $[0, 1]$ or from $[-1, 1]$. But for $[0, 1]$ the weakest direction is several times weaker: inputs that are all positive make the neurons behave much alike. And the speed of descent goes with the *square* of that reaction. Does it show?
+With 64 samples the rank is full, whether the inputs run from 0 to 1 or from −1 to 1. But look at the right end of the plot: for 0 to 1 the weakest reaction is about four times weaker, because inputs that are all positive make the neurons behave much alike. The loss squares every miss, so in that direction it is about sixteen times flatter. Does training notice?
 """
 
 # %%
-for name in ["[0, 1]", "[−1, 1]"]:
-    inputs = choices[name]
+for name, inputs in choices[2:]:
     run = train(start, inputs, lab.TARGET.predict(inputs), 15, momentum=0.9, max_epochs=3000)
-    show(f"{name:8}", _("all weights within 0.001:"), distance(run.network) < 0.001)
+    show(f"{name:16}", _("all weights within 0.001:"), distance(run.network) < 0.001)
 
 # %% [markdown]
 r"""
@@ -188,7 +197,7 @@ explorers.lab_training(as_map=True)
 # %% [markdown]
 r"""
 ??? Conclusion
-Down. The ticks lie along a slanting band, where the effective step $\eta / (1 - \mu)$ is about 75 to 150. Left of the band, training crawls. Right of it, the weights are thrown far out, the neurons saturate, and their gradients die. A textbook rate such as 0.5 is far too timid here.
+Down. The five ticks lie along a slanting band, with $\mu$ from 0.5 to 0.9 and an effective step $\eta / (1 - \mu)$ of 75 to 150. Left of the band, training crawls. Right of it, the weights are thrown far out, the neurons saturate, and their gradients die. A textbook rate such as 0.5 is far too timid here.
 """
 
 # %% [markdown]
@@ -275,17 +284,17 @@ show(_("(3) as printed:"), handout_changes(start.weights, as_printed=True)[0][0]
 
 # %% [markdown]
 r"""
-**Conclusion.** As printed, it is about four times too large, because the missing slope is near 0.25. It happens to be the gradient of a different loss, the cross-entropy, which has the same minimum. A falling loss does not prove a gradient right. A gradient check does.
+**Conclusion.** As printed, it is about four times too large, because the missing slope is near 0.25. For the hidden layer, it happens to be the gradient of another loss with the same minimum, known as cross-entropy. That is why it trains. A falling loss does not prove a gradient right. A gradient check does.
 
-## 5. The course's data file
+## 5. The lab's data file
 
-The course hands out `3lab_data.csv`. Put your copy beside this notebook, or change the name below to load any table with columns `x1, x2, …, y1, …`. If there is no such file, the cell makes the course's file from its formula.
+The lab comes with a file called `3lab_data.csv`. Put your copy beside this notebook, or change the name below to load any table with columns `x1, x2, …, y1, …`. If there is no such file, the cell makes the lab's file from its formula.
 """
 
 # %%
 path = Path("3lab_data.csv")
 if not path.exists():
-    print(_("There is no such file here, so we use a generated copy of the course's."))
+    print(_("There is no such file here, so we use a generated copy of the lab's."))
     path = Path(tempfile.mkdtemp(), "generated.csv")
     path.write_text(lab.course_csv())
 file_x, file_y = bpcore.load_csv(path)
@@ -315,7 +324,7 @@ for seed in [0, 1]:
     linear = Network.random(sizes, seed, bias=False, activation="linear")
     run = train(linear, file_x, file_y, 1e-4, momentum=0.9, max_epochs=1000, loss_below=1e-14)
     hidden, output = run.network.weights
-    show(_("loss:"), run.losses[-1], _("  first hidden row:"), hidden[0], digits=1)
+    show(_("loss below 1e-14:"), run.losses[-1] < 1e-14, _("  first row:"), hidden[0], digits=1)
     show(
         _("  answers to (1, 0, 0), (0, 1, 0), (0, 0, 1):"),
         run.network.predict(np.eye(sizes[0])),
@@ -351,12 +360,11 @@ It is a matrix product. The result must have the shape (outputs, inputs).
 
 # %% [markdown]
 r"""
-What do the *required* weights collapse into?
+What do the *required* weights collapse into? Here are their answers to the same three inputs, with the sigmoids left out:
 """
 
 # %%
-if bpcore.ready(one_matrix):
-    show(one_matrix(*lab.TARGET.weights), digits=0)
+show(Network(lab.TARGET.weights, activation="linear").predict(np.eye(3)), digits=0)
 
 # %% [markdown]
 r"""
@@ -390,8 +398,8 @@ r"""
 """
 
 # %%
-if bpcore.ready(scale_targets) and sizes == lab.TARGET.sizes:
-    scaled = scale_targets(file_y)
+if sizes == lab.TARGET.sizes:
+    scaled = np.column_stack([np.interp(t, [t.min(), t.max()], [0.1, 0.9]) for t in file_y.T])
     run = train(start, file_x, scaled, learning_rate=0.1, momentum=0.9, max_epochs=1500)
     show(_("loss:"), run.losses[0], "→", run.losses[-1], digits=3)
     show(_("loss of the required weights:"), lab.TARGET.loss(file_x, scaled), digits=3)

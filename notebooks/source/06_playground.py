@@ -31,7 +31,7 @@ Each point has two coordinates, $x_1$ and $x_2$, and a class: the target is 1 fo
 - **Middle:** the output. On the line, the **decision boundary**, it is 0.5.
 - **Right:** the loss on these **training** points, and on 200 **test** points that the network never learns from.
 
-Under "hidden layers", type the widths, such as `4, 2`, and press Enter. The output neuron is always a sigmoid. Hidden neurons may also use **tanh**, a sigmoid stretched to run from −1 to 1, or **ReLU**, which is $\max(0, z)$. The **seed** picks the random points and start weights.
+Under "hidden layers", type the widths, such as `4, 2`, and press Enter. The output neuron is always a sigmoid. The hidden neurons start out with **tanh**, a sigmoid stretched to run from −1 to 1; you can also choose the sigmoid, or **ReLU**, which is $\max(0, z)$. The **seed** picks the random points and start weights.
 
 Press ▶ or drag the epoch slider. Each hidden neuron can draw only one straight border. How do they make a ring?
 """
@@ -47,7 +47,7 @@ Each hidden neuron cuts off one side, and the output neuron says 1 only where th
 
 # %% [markdown]
 r"""
-**Exercise 1.** The caption says what share of the points is classed correctly, the **accuracy**. Compute it, as a number from 0 to 1. An output above 0.5 counts as class 1. `outputs` and `labels` are arrays of the same shape.
+**Exercise 1.** The caption says what share of the points is classed correctly, the **accuracy**. Compute it, as a number from 0 to 1. An output above 0.5 counts as class 1. `outputs` and `labels` are arrays with one row per point and a single column.
 """
 
 
@@ -63,7 +63,7 @@ bpcore.check(accuracy)
 # %% [markdown]
 r"""
 ??? Hint
-`outputs > 0.5` is an array of `True` and `False`, which count as 1 and 0.
+`outputs > 0.5` is an array of `True` and `False`, which count as 1 and 0. `np.mean` averages a whole array.
 """
 
 # %% [markdown]
@@ -104,9 +104,9 @@ They never do. Equal neurons get equal deltas, so they take equal steps and stay
 
 # %% [markdown]
 r"""
-## 4. Vanishing gradients
+## 4. Five hidden layers
 
-If one hidden layer is good, are five better? On its way back, the error is multiplied in each layer by a weight and by the sigmoid's slope, which is at most 0.25. Here is that slope, and the most that five of them leave over:
+If one hidden layer is good, are five better? Let us make them of sigmoids. On its way back, the error is multiplied in each layer by a weight and by the sigmoid's slope, which is at most 0.25. Here is that slope, and the most that five of them leave over:
 """
 
 # %%
@@ -124,14 +124,14 @@ explorers.playground("deep")
 # %% [markdown]
 r"""
 ??? Conclusion
-The gradient fades toward the input, so the first layers hardly learn, and the later ones have nothing useful to work with. The slope of tanh reaches 1, and with it the same network learns. This is why deep networks rarely use sigmoids in their hidden layers.
+The gradient **vanishes** toward the input, so the first layers hardly learn, and the later ones have nothing useful to work with. The slope of tanh reaches 1, and with it the same network learns. This is why deep networks rarely use sigmoids in their hidden layers.
 """
 
 # %% [markdown]
 r"""
-## 5. A rate that is too high
+## 5. A much higher rate
 
-**Predict:** this network needs about 200 epochs. With a hundred times the rate, will it need two? Press ▶, then **A hundred times the rate**, and look at the weights and at the neurons' pictures.
+**Predict:** this network needs about 100 epochs. With a hundred times the rate, will one be enough? Press ▶, then **A hundred times the rate**, and look at the weights and at the neurons' pictures.
 """
 
 # %%
@@ -140,12 +140,12 @@ explorers.playground("rate")
 # %% [markdown]
 r"""
 ??? Conclusion
-The first steps throw the weights far out. The neurons' soft edges turn into hard ones: they are saturated, their slopes are almost zero, and the network cannot find its way back. Lower the rate notch by notch to see where it begins to work again.
+The first steps throw the weights far out. The neurons' soft edges turn into hard ones: they are saturated, their slopes are almost zero, and the network cannot find its way back. Now lower the rate notch by notch. A rate of 10 really is faster than 1: the best rate often lies not far below the one that fails.
 """
 
 # %% [markdown]
 r"""
-## 6. Overfitting
+## 6. Few points, many weights
 
 **Exercise 2.** How many weights and biases does a network have? `sizes` lists the number of inputs and then the width of each layer, as in `[2, 4, 1]`.
 """
@@ -164,7 +164,7 @@ bpcore.check(count_parameters)
 r"""
 The next network, `[2, 8, 8, 1]`, has 105 of them, and only 20 noisy points to learn from.
 
-**Predict:** the training loss will fall almost to zero. What will the test loss do? Press ▶, then **Ten times the data**.
+**Predict:** the training loss will fall almost to zero. What will the test loss, the dashed curve, do? Press ▶, then **Ten times the data**.
 """
 
 # %%
@@ -173,7 +173,7 @@ explorers.playground("overfit")
 # %% [markdown]
 r"""
 ??? Conclusion
-It falls at first, and then rises again. The boundary bends around single points: the network is learning the noise. That is **overfitting**, and only points that were held back can reveal it. More data helps, and so does stopping early.
+It falls at first, and then rises again. The boundary bends around single points: the network is learning the noise. That is **overfitting**, and only points that were held back can reveal it. Stopping early keeps the test loss lower, and more data helps far more.
 """
 
 # %% [markdown]
@@ -232,5 +232,5 @@ r"""
 
 Libraries such as PyTorch do what your `train_step` does, for more kinds of layers and far more weights: keep the signals on the way forward, multiply along paths, add over branches.
 
-For a last challenge, solve the spiral with as few weights as you can. Or go back to [the map](00_start.ipynb).
+For a last challenge, press **The spiral** in the first playground. With how few weights can you still class 95% of the test points correctly? Or go back to [the map](00_start.ipynb).
 """
