@@ -9,7 +9,7 @@ A neural network may have millions of adjustable numbers. When it gives a wrong 
 | [01 · The forward pass](01_forward_pass.ipynb) | How does a network compute its answer? | 40 |
 | [02 · The chain rule](02_chain_rule.ipynb) | Which way should each weight move? | 55 |
 | [03 · The gradient task](03_gradient_task.ipynb) | Can you compute every gradient of a network? | 50 |
-| [04 · The lab](04_lab.ipynb) | Can your own code learn 15 hidden numbers? | 60 |
+| [04 · The lab](04_lab.ipynb) | Can your own code learn 15 secret weights? | 60 |
 | [05 · Lab investigations](05_lab_investigations.ipynb) | Why does correct code find other weights? | 60 |
 | [06 · The playground](06_playground.ipynb) | What makes training succeed or fail? | 45 |
 

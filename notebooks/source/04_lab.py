@@ -58,7 +58,7 @@ show(x[0], "→", y[0])
 r"""
 ## 2. From loops to numpy
 
-The lab starts from the previous lab's code: one layer without a sigmoid, written with lists. After each sample it moves every weight by *rate × miss × input*. That is the **delta rule** of Widrow and Hoff. One pass through all samples is an **epoch**.
+The lab starts from the previous lab's code: one layer without a sigmoid, written with lists. After each sample it moves every weight by *rate × (target − output) × input*. That is the **delta rule** of Widrow and Hoff. One pass through all samples is an **epoch**.
 """
 
 
