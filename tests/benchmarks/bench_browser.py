@@ -29,11 +29,39 @@ def plot(w):
     right.imshow(np.random.default_rng(w).uniform(size=(24, 24)))
     plt.show()
 """
+BLITTED = """
+import io, PIL.Image
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+canvas = FigureCanvasAgg(plt.Figure(figsize=(8.6, 2.75)))
+left, right = canvas.figure.subplots(1, 2)
+moving = [*left.plot(np.eye(2, 6), "o-"), right.imshow(np.eye(24))]
+moving += [left.text(i / 10, i % 3 / 3, "") for i in range(9)]
+for artist in moving:
+    artist.set_animated(True)
+canvas.draw()
+background, image = canvas.copy_from_bbox(canvas.figure.bbox), widgets.Image()
+def blit(change):
+    rng, png = np.random.default_rng(change["new"]), io.BytesIO()
+    moving[6].set_data(rng.uniform(size=(24, 24)))
+    for line in moving[:6]:
+        line.set_ydata(rng.uniform(size=2))
+    for label in moving[7:]:
+        label.set_text(f"w = {rng.normal():.1f}")
+    canvas.restore_region(background)
+    for artist in moving:
+        canvas.figure.draw_artist(artist)
+    PIL.Image.fromarray(np.asarray(canvas.buffer_rgba())).save(png, "png", compress_level=1)
+    image.value = png.getvalue()
+blit({"new": 0})
+(lever := widgets.IntSlider(description="w")).observe(blit, "value")
+widgets.VBox([lever, image])
+"""
 STEPPER = "explorers.stepper(bpcore.Network.random([2, 2, 1]), [1, 2], [1])"
 SPIRAL = "p = explorers.playground(); p.buttons.children[2].click(); p"
 SCENES = [  # what, cell, slider, arrow keys. Keys go one way only, so every value is new.
     ("floor: one line of text", FLOOR, "w", "R" * 24),
     ("interact and pyplot", INTERACT, "w", "R" * 10),
+    ("blitted matplotlib in an Image", BLITTED, "w", "R" * 24),
     ("weight, one neuron", "explorers.neuron()", "w", "R" * 24),
     ("weight, 2-2-1 network", "explorers.network()", "w₁₁", "R" * 24),
     ("weight, gradient flow", "explorers.gradient_flow()", "u₁", "R" * 24),
