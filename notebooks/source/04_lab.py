@@ -206,7 +206,7 @@ In Haykin's *Neural Networks*, the lab's reading, this is the **generalized delt
 
 # %% [markdown]
 r"""
-Here our network trains for 2,000 epochs. The loss is drawn in powers of ten: `1e-10` means $10^{-10}$. Hidden neurons can come out in any order, so the table lines them up with the required ones.
+Here our network trains for 2,000 epochs. The loss is drawn in powers of ten: `1e-10` means $10^{-10}$. Hidden neurons can come out in any order, so the table lines them up with the required ones. A tick marks a weight within 0.01 of its goal.
 
 **Predict:** can you get all 15 ticks by raising $\eta$ alone? Then try $\mu = 0.9$.
 """

@@ -75,7 +75,7 @@ A hidden neuron has weights coming in and weights going out. `matrix[[1, 0, 2]]`
 
 # %% [markdown]
 r"""
-There is a second, better hidden symmetry. The sigmoid satisfies $\sigma(-z) = 1 - \sigma(z)$. So let us **mirror** a hidden neuron: reverse the sign of every weight into it and out of it. Through an outgoing weight $u$ it used to send $u\,\sigma(z)$. Now it sends
+There is a second, less obvious symmetry. The sigmoid satisfies $\sigma(-z) = 1 - \sigma(z)$. So let us **mirror** a hidden neuron: reverse the sign of every weight into it and out of it. Through an outgoing weight $u$ it used to send $u\,\sigma(z)$. Now it sends
 
 $$-u\,\sigma(-z) = u\,\sigma(z) - u.$$
 
@@ -164,7 +164,7 @@ plt.show()
 
 # %% [markdown]
 r"""
-The truth table has rank 14, and with inputs of ±1 it has only 10. No amount of training can find a weight that the data does not feel.
+The truth table has rank 14, and with inputs of ±1 it has only 10. No amount of training can find the right place along a blind direction.
 
 ??? Why 14, when there are 16 equations?
 Write the output sums as $s_1 = 2(a_A - a_C) + 4a_B$ and $s_2 = -3(a_A - a_C) + 2a_B$. In the mixture $3s_1 + 2s_2$, neurons A and C drop out. So of the 16 equations, 8 say nothing about their incoming weights, and hold only 6 unknowns: B's three incoming weights, and each neuron's share in that mixture. The other 8 equations are left with 9 unknowns. That makes $6 + 8 = 14$.
@@ -240,7 +240,7 @@ r"""
 
 ## 4. The handout as printed
 
-The handout updates a weight by $+\alpha\, f'(v)\, \delta\, y$, with the error $Y - y$, and asks for $\alpha < 0$. In its formula (3), the error is sent back without the output's slope. This function can do it either way. It returns the change of each matrix for $\alpha = 1$.
+If you have no handout, skip to part 5. The handout updates a weight by $+\alpha\, f'(v)\, \delta\, y$, with the error $Y - y$, and asks for $\alpha < 0$. In its formula (3), the error is sent back without the output's slope. This function can do it either way. It returns the change of each matrix for $\alpha = 1$.
 """
 
 
@@ -284,7 +284,7 @@ show(_("(3) as printed:"), handout_changes(start.weights, as_printed=True)[0][0]
 
 # %% [markdown]
 r"""
-**Conclusion.** As printed, it is about four times too large, because the missing slope is near 0.25. For the hidden layer, it happens to be the gradient of another loss with the same minimum, known as cross-entropy. That is why it trains. A falling loss does not prove a gradient right. A gradient check does.
+**Conclusion.** As printed, it is about four times too large, because the missing slope is near 0.25. For the hidden layer, it happens to be the gradient of another loss with the same minimum, known as cross-entropy. That is why it trains. A falling loss says little about whether a gradient is right. A gradient check exposes a wrong one at once.
 
 ## 5. The lab's data file
 
@@ -447,7 +447,7 @@ Without one, any number of layers collapses into a single matrix, as in part 5.
 # %% [markdown]
 r"""
 ??? Your loss falls. Does that prove your gradients right?
-No: formula (3) as printed also trains. The proof is to compare each gradient with the slope measured by nudging that weight.
+No: formula (3) as printed also trains. The real test is to compare each gradient with the slope measured by nudging that weight.
 """
 
 # %% [markdown]

@@ -178,7 +178,7 @@ It falls at first, and then rises again. The boundary bends around single points
 
 # %% [markdown]
 r"""
-**Exercise 3.** When should we have stopped? `test_losses[e]` is the test loss after `e` epochs. Return the best `e`.
+**Exercise 3.** When should we have stopped? `test_losses[e]` is the test loss after `e` epochs. Return the best `e`. (Points that guide such a choice no longer give a fair test, so real projects hold back a third set for it, the **validation** points.)
 """
 
 
@@ -202,7 +202,14 @@ r"""
 # %%
 def train_step(weights, velocities, x, y, learning_rate, momentum):
     ### BEGIN SOLUTION
-    gradients = bpcore.Network(weights).gradients(x, y).weights  # yours takes the place of this
+    signals = [x]
+    for matrix in weights:
+        signals.append(1 / (1 + np.exp(-signals[-1] @ matrix.T)))
+    error, gradients = signals[-1] - y, []
+    for k in reversed(range(len(weights))):
+        delta = error * signals[k + 1] * (1 - signals[k + 1])
+        gradients.insert(0, delta.T @ signals[k] / len(x))
+        error = delta @ weights[k]
     velocities = [momentum * v - learning_rate * g for v, g in zip(velocities, gradients)]
     return [w + v for w, v in zip(weights, velocities)], velocities
     ### END SOLUTION

@@ -28,6 +28,7 @@ from bpcore.language import languages
 
 LESSONS = sorted(path.stem for path in SOURCE.glob("[0-9]*.py"))
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION$.*?### END SOLUTION$", re.MULTILINE | re.DOTALL)
+MARKED = re.compile(r'\b_\("(.*?)"\)')
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
 
@@ -41,11 +42,18 @@ def folded(markdown: str) -> str:
 def translated_code(code: str, translate: Translator) -> str:
     """Only comments and the strings in _("…") change with the language."""
 
-    def string(match: re.Match[str]) -> str:
-        before, words, after = match.groups()
-        return f'"{before}{translate(words)}{after}"'
+    texts = {
+        english: english.replace(english.strip(), translate(english.strip()))
+        for english in MARKED.findall(code)
+    }
 
-    code = re.sub(r'\b_\("( *)(.*?)( *)"\)', string, code)
+    def string(match: re.Match[str]) -> str:
+        # Labels of one length head a column of numbers, and must stay of one length.
+        column = [t.rstrip() for e, t in texts.items() if len(e) == len(match[1]) and ":" in e]
+        width = max(map(len, column)) if ":" in match[1] else 0
+        return f'"{texts[match[1]].rstrip():{width}}"'
+
+    code = MARKED.sub(string, code)
     code = re.sub(r"(?<!#)# (.*)", lambda match: f"# {translate(match[1])}", code)
     return code.replace('set_language("en")', f'set_language("{translate.code}")')
 
