@@ -98,12 +98,14 @@ def test_a_slightly_wrong_sigmoid_fails_every_solved_lesson(tmp_path):
     shutil.copytree(edition_folder("en", solved=True), tmp_path, dirs_exist_ok=True)
     source = shutil.copytree(PACKAGE, tmp_path / "bpcore") / "maths" / "activations.py"
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-x", "-q"]
-    command += ["--nbval-sanitize-with", NOTEBOOKS.parent / "tests" / "nbval.cfg"]
+    command += [f"--nbval-sanitize-with={NOTEBOOKS.parent / 'tests' / 'nbval.cfg'}"]
 
     def nbval(lesson):
         return subprocess.run([*command, f"{lesson}.ipynb"], cwd=tmp_path, capture_output=True)
 
     assert nbval("01_forward_pass").returncode == 0
-    source.write_text(source.read_text().replace("np.exp(-z)", "np.exp(-1.002 * z)"))
+    right = source.read_text(encoding="utf-8")
+    assert "np.exp(a," in right
+    source.write_text(right.replace("np.exp(a,", "np.exp(1.002 * a,"), encoding="utf-8")
     for lesson in build.LESSONS:
         assert b"Cell outputs differ" in nbval(lesson).stdout, lesson
