@@ -30,10 +30,14 @@ COLLISIONS = """() => [...document.querySelectorAll('.bpcore-explorer svg[role=i
   .filter(label => label.scrollWidth > label.clientWidth + 1).map(label => label.textContent))"""
 
 SHOWING = re.compile("jp-deck-mod-visible")
-SLIDE_BOTTOM = """() => Math.max(...[...document.querySelectorAll('.jp-Notebook .jp-Cell')]
-.map(cell => {
-  cell.querySelectorAll('details').forEach(fold => fold.open = true);
-  return cell.getBoundingClientRect().bottom }))"""
+# How many pixels of the slide cannot be seen, with all its folds open.
+CUT_OFF = """() => {
+  const cells = [...document.querySelectorAll('.jp-deck-mod-onscreen')];
+  cells.forEach(cell => cell.querySelectorAll('details').forEach(fold => fold.open = true));
+  const frame = cells[0].closest('.jp-WindowedPanel-outer').getBoundingClientRect();
+  return Math.max(0, Math.max(frame.top, 0) - cells[0].getBoundingClientRect().top)
+    + Math.max(0, cells.at(-1).getBoundingClientRect().bottom - Math.min(frame.bottom, 720));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -171,16 +175,16 @@ def test_every_slide_fits_and_so_do_the_labels(lab, needs, code, number):
     source = lessons(code, solved=True)[number]
     (lab.folder / f"{code}{number}.ipynb").write_bytes(source.read_bytes())
     started(lab, f"{code}{number}")
-    lab.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 0")
+    cells, cut_off = lab.page.locator(".jp-Notebook .jp-Cell"), {}
+    cells.first.click(position={"x": 30, "y": 10})
     lab.command("deck:start")
-    cells, too_tall = lab.page.locator(".jp-Notebook .jp-Cell"), {}
-    for index, cell in enumerate(nbformat.read(source, 4).cells):
+    for index, cell in enumerate(nbformat.read(source, 4).cells[1:], 1):
+        if (pixels := lab.page.evaluate(CUT_OFF)) > 1:
+            cut_off[index - 1] = pixels
         if "slideshow" in cell.metadata:
-            if index:
-                expect(cells.nth(index)).not_to_have_class(SHOWING)
-            lab.page.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {index}")
-            expect(cells.nth(index)).to_have_class(SHOWING)
-            if (bottom := lab.page.evaluate(SLIDE_BOTTOM)) > 720:
-                too_tall[cell.id] = bottom
+            expect(cells.nth(index)).not_to_have_class(SHOWING)
+        lab.command("deck:forward")
+        expect(cells.nth(index)).to_have_class(SHOWING)
+    assert lab.page.evaluate(CUT_OFF) <= 1
     lab.command("deck:stop")
-    assert too_tall == {}
+    assert cut_off == {}

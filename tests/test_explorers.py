@@ -1,4 +1,5 @@
 import re
+import threading
 from functools import partial
 from xml.etree import ElementTree
 
@@ -20,6 +21,14 @@ MAKERS = {
     "task": partial(explorers.task_stepper, *TASK),
     "large_task": partial(explorers.task_stepper, *LARGE),
 }
+
+
+@pytest.fixture(autouse=True)
+def no_training_outlives_its_test():
+    before = set(threading.enumerate())
+    yield
+    for worker in set(threading.enumerate()) - before:
+        worker.join()
 
 
 def screens(explorer):

@@ -14,6 +14,8 @@ from bpcore.language import say
 
 Controls = dict[str, widgets.ValueWidget]
 Presets = Mapping[str, Mapping[str, Any]]  # by the key of their message
+# Narrow readouts leave more of a row to the slider itself.
+STYLE = "<style>.bpcore-explorer .widget-hslider .widget-readout { min-width: 48px }</style>"
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 0.1) -> Any:
@@ -44,9 +46,9 @@ class Explorer(widgets.VBox):
         self.start = self.values
         self.holding = False
         self.failure = widgets.HTML(layout={"margin": "0"})
-        label_width = 8 + 7 * max((len(c.description) for c in controls.values()), default=0)
+        label_width = 1 + max((len(c.description) for c in controls.values()), default=0)
         for control in controls.values():
-            control.style.description_width = f"{label_width}px"
+            control.style.description_width = f"{label_width}ch"
             control.layout.width = "auto"
             control.observe(self.changed, "value")
         panel = widgets.GridBox([*controls.values()])
@@ -54,7 +56,13 @@ class Explorer(widgets.VBox):
         buttons = [button(say("reset"), self.preset({}), icon="undo")]
         buttons += [button(say(key), self.preset(values)) for key, values in presets.items()]
         self.buttons = widgets.HBox(buttons, layout={"flex_flow": "row wrap"})
-        children = [panel, self.buttons, self.failure, self.make_screen()]
+        children = [
+            widgets.HTML(STYLE, layout={"display": "none"}),
+            panel,
+            self.buttons,
+            self.failure,
+            self.make_screen(),
+        ]
         super().__init__(children, layout={"max_width": f"{WIDTH}px"})
         self.add_class("bpcore-explorer")
         with np.errstate(all="ignore"):
