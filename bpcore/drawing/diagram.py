@@ -40,8 +40,7 @@ class Diagram:
                 glows.append(svg.path(shape, GLOW, 14, ' opacity=".4"'))
             colour = BLUE if value > 0 else ORANGE if value < 0 else GREY
             width = 0.8 + self.radius / 5 * min(abs(value) / full, 1)
-            stroke = svg.path(shape, colour, width, DASHED * (value < 0))
-            strokes.append(f"<g><title>{value:z.3g}</title>{stroke}</g>")
+            strokes.append(svg.path(shape, colour, width, DASHED * (value < 0), f"{value:z.3g}"))
         return "".join(glows + strokes)
 
     def labels(self, words: Mapping[Edge, str], size: int = 13) -> str:

@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 from contourpy import contour_generator
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.image import imsave
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
+from PIL import Image
 
 from bpcore.drawing import svg
 from bpcore.drawing.svg import BLUE, GREY, INK, ORANGE, Box
@@ -21,13 +21,16 @@ Span = tuple[float, float]
 SIGNS = LinearSegmentedColormap.from_list(
     "signs", [(0, ORANGE + "a0"), (0.5, ORANGE + "00"), (0.5, BLUE + "00"), (1, BLUE + "a0")], N=32
 )
+PALETTE = SIGNS(np.arange(SIGNS.N), bytes=True).tobytes()
 
 
 def heat_map(box: Box, values: Array, span: Span) -> str:
     """One small PNG: thousands of rectangles would slow the browser. Row 0 is at the bottom."""
     png = io.BytesIO()
-    pixels = SIGNS((values[::-1] - span[0]) / (span[1] - span[0]), bytes=True)
-    imsave(png, pixels, format="png", metadata={"Software": None})  # type: ignore[dict-item]
+    shades = SIGNS.N * (values[::-1] - span[0]) / (span[1] - span[0])
+    image = Image.fromarray(shades.clip(0, SIGNS.N - 1).astype(np.uint8))
+    image.putpalette(PALETTE, "RGBA")
+    image.save(png, "png")
     return (
         f'<image x="{box.left:.0f}" y="{box.top:.0f}" width="{box.width:.0f}" '
         f'height="{box.height:.0f}" preserveAspectRatio="none" '

@@ -49,8 +49,9 @@ def circle(x: float, y: float, radius: float, fill: str = INK, stroke: str = "no
     return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius}" style="fill:{fill}" stroke="{stroke}"/>'
 
 
-def path(shape: str, colour: str = INK, width: float = 1.5, extra: str = "") -> str:
-    return f'<path d="{shape}" fill="none" stroke="{colour}" stroke-width="{width:.1f}"{extra}/>'
+def path(shape: str, colour: str = INK, width: float = 1.5, extra: str = "", tip: str = "") -> str:
+    look = f'fill="none" stroke="{colour}" stroke-width="{width:.1f}"{extra}'
+    return f'<path d="{shape}" {look}>{f"<title>{escape(tip)}</title>" * bool(tip)}</path>'
 
 
 def legend(x: float, y: float, words: str, colour: str, extra: str = "") -> str:

@@ -46,14 +46,11 @@ def network_panel(run: Recording, net: Network, edges: str) -> str:
 
 
 def frames_of(run: Recording, edges: str) -> Frames:
-    nets = [network() for network in run.kept]
-    test_x = run.as_inputs(run.test_points)
-    test_losses = [net.loss(test_x, run.test_y) for net in nets]
-    top = 0.25 if max(run.losses + test_losses) < 0.25 else 0.5
+    top = 0.25 if max(run.losses + run.test_losses) < 0.25 else 0.5
     history = Plot(Box(700, 26, 142, 200), (0, run.settings.epochs), (0, top))
     shown = np.arange(0, len(run.losses), len(run.losses) // 200 * 2 + 1)  # odd, to keep a zigzag
     curves = history.curve(shown, np.array(run.losses)[shown], BLUE, 2)
-    curves += history.curve(run.epochs, test_losses, INK, 2, DASHED)
+    curves += history.curve(run.epochs, run.test_losses, INK, 2, DASHED)
     ones, zeros = (run.points[run.y[:, 0] == label] for label in (1, 0))
     marks = DECISION.dots(ones[:, 0], ones[:, 1], BLUE, 6.5)
     marks += DECISION.crosses(zeros[:, 0], zeros[:, 1], ORANGE)
@@ -62,7 +59,7 @@ def frames_of(run: Recording, edges: str) -> Frames:
     legends += svg.text(550, 283, say("classes"), 13) + svg.text(550, 301, say("boundary"), 13)
 
     def frame(number: int) -> Picture:
-        net, epoch = nets[number], int(run.epochs[number])
+        net, epoch = run.kept[number], int(run.epochs[number])
         outputs = net.predict(run.as_inputs(FINE)).reshape(36, 36)
         decision = heat_map(DECISION.box, outputs, (-0.5, 1.5)) + DECISION.contour(outputs, 0.5)
         now = history.curve([epoch, epoch], [0, 1], GREY, 1.5)
@@ -72,8 +69,8 @@ def frames_of(run: Recording, edges: str) -> Frames:
             history.axes(f"{say('epoch')} {epoch}", say("loss"), now, curves),
             legends,
         ]
-        right = float(np.mean((net.predict(test_x) > 0.5) == run.test_y))
-        losses = {"training": brief(run.losses[epoch]), "test": brief(test_losses[number])}
+        right = float(np.mean((net.predict(run.test_x) > 0.5) == run.test_y))
+        losses = {"training": brief(run.losses[epoch]), "test": brief(run.test_losses[number])}
         caption = say("playground_caption", epoch=epoch, right=fixed(100 * right, 1), **losses)
         return svg.picture(312, parts, caption)
 

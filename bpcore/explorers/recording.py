@@ -48,12 +48,14 @@ class Recording:
             settings.problem, settings.samples, settings.noise, settings.seed
         )
         self.x = self.as_inputs(self.points)
-        self.test_points, self.test_y = points(settings.problem, 200, settings.noise, 1000)
+        test_points, self.test_y = points(settings.problem, 200, settings.noise, 1000)
+        self.test_x = self.as_inputs(test_points)
         # Most happens early, so the frames lie closer together there.
         frames = np.arange(FRAMES)
         self.epochs = frames + np.rint((settings.epochs - frames[-1]) * (frames / frames[-1]) ** 2)
         self.losses: list[float] = []
-        self.kept: list[Callable[[], Network]] = []
+        self.kept: list[Network] = []
+        self.test_losses: list[float] = []
         self.states = self.their_states() if train_step else self.our_states()
 
     def as_inputs(self, points: Array) -> Array:
@@ -90,6 +92,7 @@ class Recording:
         while len(self.losses) <= self.settings.epochs:
             network, loss = next(self.states)
             if len(self.losses) in wanted:
-                self.kept.append(network)
+                self.kept.append(network())
+                self.test_losses.append(self.kept[-1].loss(self.test_x, self.test_y))
             self.losses.append(loss)
             yield

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from bpcore.maths.arguments import Array
 
 
+@np.errstate(over="ignore", under="ignore")  # at worst exp gives ∞ or 0, and we give 0 or 1
 def sigmoid(z: ArrayLike) -> Array:
     """1 / (1 + e^−z), worked out in one array: new arrays cost more than the arithmetic does."""
     a = np.asarray(np.negative(z, dtype=float))
-    a.clip(-700.0, 700.0, out=a)  # or exp would leave the range of a float
     np.exp(a, out=a)
     a += 1.0
     return np.divide(1.0, a, out=a)[()]  # [()] gives a number back as a number

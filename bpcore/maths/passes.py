@@ -5,6 +5,7 @@ so the same lines also run a whole stack of networks at once.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from bpcore.maths.activations import Activation
 from bpcore.maths.arguments import Array
 
 Layers = list[Array]
+ones = lru_cache(8)(np.ones)  # made once for each batch size
 
 
 def forward(
@@ -47,8 +49,7 @@ def weight_gradients(deltas: Layers, signals: Layers) -> Layers:
 
 def bias_gradients(deltas: Layers) -> Layers:
     """A bias is a weight whose signal is always 1."""
-    ones = np.ones(deltas[0].shape[-2])
-    return [ones @ delta for delta in deltas]
+    return [ones(delta.shape[-2]) @ delta for delta in deltas]
 
 
 def loss_of(miss: Array) -> Array:

@@ -45,6 +45,11 @@ def training_set(net: Network, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array
     return x, y
 
 
+def sound(loss: Array, first_loss: float, parameters: Array) -> bool:
+    """False once a run has diverged. NaN fails both comparisons."""
+    return float(loss) < DIVERGED * max(first_loss, 1.0) and parameters.dot(parameters) < np.inf
+
+
 def require_step(learning_rate: float, momentum: float) -> None:
     require_positive("learning_rate", learning_rate)
     holds = isinstance(momentum, Real) and 0 <= momentum < 1
@@ -81,7 +86,6 @@ def train(
     state = next(epochs)
     losses, stopped_by = [float(state.loss)], ""
     kept = state.parameters, 1  # set in one stroke, so that an interrupt leaves a matching pair
-    ceiling = DIVERGED * max(losses[0], 1.0)
     first_report = next_report = time.monotonic() + QUIET_SECONDS
     try:
         while not stopped_by:
@@ -93,7 +97,7 @@ def train(
                 stopped_by = "loss_change"
             elif len(losses) > max_epochs:
                 stopped_by = "max_epochs"
-            elif (state := next(epochs)).loss < ceiling and np.isfinite(state.parameters).all():
+            elif sound((state := next(epochs)).loss, losses[0], state.parameters):
                 losses.append(float(state.loss))
                 kept = state.parameters, len(losses)
             else:
@@ -130,7 +134,7 @@ def train_many(
         history.append(state.loss)
     runs = []
     for setting, parameters, losses in zip(settings, state.parameters, np.array(history).T):
-        if losses.max() < DIVERGED * max(losses[0], 1.0) and np.isfinite(parameters).all():
+        if sound(losses.max(), losses[0], parameters):
             runs.append(Run(network_from(parameters, net), losses, "max_epochs"))
         else:  # alone, the run stops at its last sound epoch
             runs.append(train(net, x, y, *setting, max_epochs=epochs))
