@@ -21,7 +21,7 @@ class Mistake(NamedTuple):
 
 
 class Computation:
-    """Runs forward and back as far as the deltas. Each of the two tasks then finishes it."""
+    """Runs forward and back as far as the gradients. Each of the two tasks finishes it."""
 
     def __init__(
         self,
@@ -59,8 +59,7 @@ class Computation:
         return values
 
     def sums(self, k: int) -> Array:
-        layer = self.forward_weights[k : k + 1], self.biases and self.biases[k : k + 1]
-        return passes.forward(*layer, [ACTIVATIONS["linear"]], self.signals[k])[-1]
+        return passes.weighted_sums(self.forward_weights, self.biases, self.signals, k)
 
     def deltas_without(self, k: int, skipped: slice) -> Array:
         """Layer k's deltas if the error skips the slopes of some layers on its way back."""
@@ -72,6 +71,7 @@ class Computation:
 
 class GradientTask(Computation):
     def __init__(self, mistakes: Sequence[Mistake], *task: Any) -> None:
+        # Not `task_layers`: its checks would run again for each of a thousand guesses.
         x, hidden, hidden_biases, output, output_bias, target = map(np.array, task)
         weights, biases = [hidden, output[None]], [hidden_biases, output_bias[None]]
         super().__init__(mistakes, weights, biases, x[None], target[None, None], loss_factor=2.0)

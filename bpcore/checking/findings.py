@@ -15,24 +15,19 @@ SHOWN = 4  # rows and columns of a table
 
 def findings(exercise: Exercise, attempts: list[Attempt]) -> list[str]:
     """The first difference in the numbers, and the first case that gave nothing to compare."""
-    comparable = [
-        tried
-        for tried in attempts
-        if shape_or_none(tried.answer) == shape_of(tried.expected)
-        and np.isfinite(flat(tried.answer)).all()
-    ]
-    parts = first_difference(exercise, comparable)
-    broken = [tried for tried in attempts if not any(tried is other for other in comparable)]
-    if broken:
-        parts += breakdown(broken[0])
-        parts += [say("shapes_of_case"), Block(arguments(exercise, broken[0], size_of, ", "))]
+    parts = first_difference(exercise, [tried for tried in attempts if comparable(tried)])
+    if broken := next((tried for tried in attempts if not comparable(tried)), None):
+        sizes = ", ".join(f"{name}: {size_of(v)}" for name, v in arguments(exercise, broken))
+        parts += [*breakdown(broken), say("shapes_of_case"), Block(sizes)]
     if {tried.right for tried in attempts if exercise.is_square(tried.case)} == {True}:
         parts.append(say("only_square"))
     return parts
 
 
-def shape_or_none(answer: Answer) -> Any:
-    return None if answer is None else shape_of(answer)
+def comparable(tried: Attempt) -> bool:
+    if tried.answer is None or shape_of(tried.answer) != shape_of(tried.expected):
+        return False
+    return bool(np.isfinite(flat(tried.answer)).all())
 
 
 def places_in(exercise: Exercise, answer: Answer) -> Places:
@@ -56,7 +51,8 @@ def first_difference(exercise: Exercise, attempts: list[Attempt]) -> list[str]:
             tried, got, expected = differences[0]
             parts = [say("right_so_far", places="; ".join([*by_place][:count]))] if count else []
             parts += [say("first_difference", place=place)] if len(by_place) > 1 else []
-            parts += [say("smallest_case"), Block(arguments(exercise, tried, written, "\n"))]
+            case = "\n".join(f"{name} = {written(v)}" for name, v in arguments(exercise, tried))
+            parts += [say("smallest_case"), Block(case)]
             return [*parts, table(expected, got), *their_prints(tried)]
     return []
 
@@ -73,10 +69,8 @@ def written(value: Any) -> str:
     return text if len(text) < 160 else say("of_shape", shape=size_of(value))
 
 
-def arguments(exercise: Exercise, tried: Attempt, write: Any, separator: str) -> str:
-    pairs = zip(exercise.parameters.split(), tried.case)
-    sign = " =" if write is written else ":"
-    return separator.join(f"{name}{sign} {write(value)}" for name, value in pairs)
+def arguments(exercise: Exercise, tried: Attempt) -> list[tuple[str, Any]]:
+    return list(zip(exercise.parameters.split(), tried.case))
 
 
 def table(expected: Array, got: Array) -> Block:

@@ -1,6 +1,7 @@
 """An explorer whose frames are drawn ahead, so that the browser can switch them by itself."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from threading import Event, Thread
 from typing import Any
 
@@ -69,19 +70,20 @@ class Film(Explorer):
                 frame.value = as_html(frame_at(number))
                 yield
 
-        def work(outdated: Event, *jobs: Iterator[Any]) -> None:
-            outdated.wait(0.08)  # let the visible frame reach the screen first
+        def work(steps: Iterator[Any]) -> None:
+            if self.outdated.wait(0.08):  # let the visible frame reach the screen first
+                return
             with self.showing_failure():
-                for job in jobs:
-                    while not outdated.is_set() and next(job, outdated) is not outdated:
-                        pass
+                for _ in steps:
+                    if self.outdated.is_set():
+                        return
 
         if moved is None:
             list(remaining())
         else:
-            self.outdated = Event()
-            jobs = self.outdated, remaining(), self.ahead(moved)
-            self.worker = Thread(target=work, args=jobs, daemon=True)
+            self.outdated.clear()
+            steps = chain(remaining(), self.ahead(moved))
+            self.worker = Thread(target=work, args=[steps], daemon=True)
             self.worker.start()
 
     def settle(self) -> None:

@@ -25,11 +25,12 @@ MARKS = {"converges": ("✓", BLUE), "stalls": ("…", GREY), "diverges": ("✗"
 
 
 @cache
-def all_runs() -> dict[tuple[float, float], tuple[Run, Network]]:
-    """Every setting of the two sliders, trained side by side, each with its aligned weights."""
+def all_runs() -> dict[tuple[float, float], tuple[Run, Network, str]]:
+    """Every setting of the two sliders, trained side by side: run, aligned weights, outcome."""
     settings = list(product(RATES, MOMENTA))
     runs = train_many(Network.random([3, 3, 2], bias=False), *lab.samples(), settings, EPOCHS)
-    return {setting: (run, lab.align(run.network)) for setting, run in zip(settings, runs)}
+    aligned = [lab.align(run.network) for run in runs]
+    return dict(zip(settings, zip(runs, aligned, map(outcome, runs, aligned))))
 
 
 def outcome(run: Run, aligned: Network) -> str:
@@ -61,9 +62,9 @@ def weights_panel(aligned: Network) -> str:
 
 def map_panel(chosen: tuple[float, float]) -> str:
     parts = [svg.text(505, 16, say("momentum"), anchor="start"), svg.text(680, 283, say("rate"))]
-    for (rate, momentum), (run, aligned) in all_runs().items():
+    for (rate, momentum), (_, _, verdict) in all_runs().items():
         box = Box(505 + 35 * RATES.index(rate), 213 - 36.5 * MOMENTA.index(momentum), 34, 35)
-        mark, colour = MARKS[outcome(run, aligned)]
+        mark, colour = MARKS[verdict]
         parts += [svg.rect(box, colour, opacity=0.35), svg.text(box.left + 17, box.top + 17, mark)]
         if (rate, momentum) == chosen:
             parts.append(f'<g stroke-width="3">{svg.rect(box, stroke=INK)}</g>')
@@ -76,13 +77,13 @@ def lab_training(as_map: bool = False) -> Explorer:
     plot = Plot(Box(50, 30, 385, 220), (0, EPOCHS), (-16, 0), log=True)
 
     def draw(rate: float, momentum: float) -> Picture:
-        run, aligned = all_runs()[rate, momentum]
+        run, aligned, verdict = all_runs()[rate, momentum]
         shown = np.arange(0, len(run.losses), 5)  # an odd stride keeps a zigzag visible
         curve = plot.axes(say("epoch"), say("loss"), plot.curve(shown, run.losses[shown], BLUE, 2))
         panel = map_panel((rate, momentum)) if as_map else weights_panel(aligned)
         gap = brief(lab.gap(aligned, lab.TARGET), 2)
         numbers = say("lab_caption", epochs=EPOCHS, loss=f"{run.losses[-1]:.0e}", gap=gap)
-        return svg.picture(295, [curve, panel], f"{say(f'lab_{outcome(run, aligned)}')} {numbers}")
+        return svg.picture(295, [curve, panel], f"{say(f'lab_{verdict}')} {numbers}")
 
     controls = {
         "rate": choice_slider("η", 2, RATES),

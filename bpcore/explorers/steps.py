@@ -6,7 +6,6 @@ from typing import NamedTuple
 from bpcore.drawing.diagram import Edge
 from bpcore.explorers.forward_pass import bias_name, signal_name, weight_name
 from bpcore.maths import passes
-from bpcore.maths.activations import ACTIVATIONS
 from bpcore.maths.network import Network
 from bpcore.maths.passes import Layers
 from bpcore.printing import indexed
@@ -39,7 +38,7 @@ def delta_name(k: int, j: int) -> str:
 def forward_steps(net: Network, signals: Layers) -> Iterator[Step]:
     assert net.biases is not None
     for k, (weights, biases) in enumerate(zip(net.weights, net.biases)):
-        sums = passes.forward([weights], [biases], [ACTIVATIONS["linear"]], signals[k])[-1][0]
+        sums = passes.weighted_sums(net.weights, net.biases, signals, k)[0]
         inputs = range(min(weights.shape[1], SHOWN))
         rest = ["…"] * (weights.shape[1] > SHOWN)
         for j, z in enumerate(sums[:SHOWN]):

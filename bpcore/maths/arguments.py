@@ -23,19 +23,23 @@ def as_array(name: str, value: Any, shape: tuple[int | str, ...] | None = None) 
         raise ValueError(f"{name}: got {value!r:.60}, expected {expected}") from None
     require(array.size, name, "an empty set", "at least one number")
     require(np.isfinite(array).all(), name, "NaN or infinity", "finite numbers")
-    if shape is not None and array.shape != shape:
+    return array if shape is None else shaped(name, array, shape)
+
+
+def shaped(name: str, array: Array, shape: tuple[int | str, ...]) -> Array:
+    if array.shape != shape:
         sizes_fit = all(isinstance(b, str) or a == b for a, b in zip(array.shape, shape))
         expected = f"shape {shape}".replace("'", "")
         require(array.ndim == len(shape) and sizes_fit, name, f"shape {array.shape}", expected)
     return array
 
 
-def as_batch(name: str, value: Any, width: int | str, samples: int | str = "samples") -> Array:
+def as_batch(name: str, value: Any, width: int, samples: int | str = "samples") -> Array:
     """One row per sample. A flat list is a single sample."""
     array = as_array(name, value)
-    if array.ndim < 2 and samples in (1, "samples") and width in (array.size, "features"):
+    if array.ndim < 2 and samples in (1, "samples") and array.size == width:
         array = array.reshape(1, -1)
-    return as_array(name, array, (samples, width))
+    return shaped(name, array, (samples, width))
 
 
 def require_count(name: str, value: Any, least: int = 1) -> None:

@@ -84,12 +84,13 @@ class Network:
 
     def loss(self, x: ArrayLike, y: ArrayLike) -> float:
         x, y = self.examples(x, y)
-        return float(passes.loss_of(self.predict(x) - y))
+        outputs = passes.forward(self.weights, self.biases, self.activations, x)[-1]
+        return float(passes.loss_of(outputs - y))
 
     def gradients(self, x: ArrayLike, y: ArrayLike) -> Gradients:
         """The gradient of the loss, by backpropagation."""
         x, y = self.examples(x, y)
-        signals = self.signals(x)
+        signals = passes.forward(self.weights, self.biases, self.activations, x)
         slopes = passes.slopes_at(signals, self.activations)
         deltas = passes.backward(self.weights, slopes, (signals[-1] - y) / len(x))
         biases = None if self.biases is None else passes.bias_gradients(deltas)

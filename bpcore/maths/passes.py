@@ -16,16 +16,21 @@ Layers = list[Array]
 ones = lru_cache(8)(np.ones)  # made once for each batch size
 
 
+def weighted_sums(weights: Layers, biases: Layers | None, signals: Layers, k: int) -> Array:
+    """What goes into the activation function of layer k."""
+    sums = signals[k] @ weights[k].mT
+    if biases is not None:
+        sums += biases[k][..., None, :]
+    return sums
+
+
 def forward(
     weights: Layers, biases: Layers | None, activations: Sequence[Activation], x: Array
 ) -> Layers:
     """The signals: signals[k] enters layer k, and the last one is the network's output."""
     signals = [x]
     for k, activation in enumerate(activations):
-        sums = signals[k] @ weights[k].mT
-        if biases is not None:
-            sums += biases[k][..., None, :]
-        signals.append(activation.apply(sums))
+        signals.append(activation.apply(weighted_sums(weights, biases, signals, k)))
     return signals
 
 
