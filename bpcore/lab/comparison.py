@@ -1,6 +1,7 @@
 """A student's weights beside the required ones, and the reason why they differ."""
 
 from dataclasses import dataclass
+from textwrap import fill
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,7 +41,7 @@ class Comparison:
         for name, *rows in zip(ROW_NAMES, *tables):
             lines.append(f"{name} " + "".join(f"{a:z12.3f}{b:z7.3f}{c:z7.3f}" for a, b, c in rows))
         verdict = say(f"case_{self.case}", gap=gap(self.aligned, self.required))
-        return "\n".join([*lines, "", verdict])
+        return "\n".join([*lines, "", fill(verdict, len(lines[0]))])
 
 
 def compare(
