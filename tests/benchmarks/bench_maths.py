@@ -35,29 +35,26 @@ def torch_train(net, x, y, rate, momentum, batch_size, epochs):
     import torch
 
     layers = []
-    for k, name in enumerate(net.activation):
+    for k, name in enumerate(net.activation_names):
         linear = torch.nn.Linear(*net.weights[k].T.shape, bool(net.biases), dtype=torch.float64)
         linear.weight.data = torch.tensor(net.weights[k])
         if net.biases:
             linear.bias.data = torch.tensor(net.biases[k])
         layers += [linear, torch.nn.Tanh() if name == "tanh" else torch.nn.Sigmoid()]
     model, x, y = torch.nn.Sequential(*layers), torch.tensor(x), torch.tensor(y)
-    optimizer, rng = torch.optim.SGD(model.parameters(), rate, momentum), np.random.default_rng(0)
-
-    def loss(rows):
-        return torch.nn.functional.mse_loss(model(x[rows]), y[rows], reduction="sum") * 0.5
-
+    # The mean over all entries is PyTorch's own loss; its constant factor goes into the rate.
+    factor, mse = y.shape[1] / 2, torch.nn.MSELoss()
+    optimizer = torch.optim.SGD(model.parameters(), rate * factor, momentum)
+    rng, batches = np.random.default_rng(0), [(x, y)]
     for _ in range(epochs):
-        batches = [slice(None)]
         if batch_size:
-            batches = torch.tensor(rng.permutation(len(x))).split(batch_size)
-            with torch.no_grad():
-                loss(slice(None)).item()  # train records the loss of each epoch too
-        for rows in batches:
+            order = torch.from_numpy(rng.permutation(len(x)))
+            batches = zip(x[order].split(batch_size), y[order].split(batch_size), strict=True)
+        for inputs, targets in batches:
             optimizer.zero_grad()
-            (loss(rows) / (len(rows) if batch_size else len(x))).backward()
+            mse(model(inputs), targets).backward()
             optimizer.step()
-    return loss(slice(None)).item() / len(x)
+    return factor * mse(model(x), y).item()
 
 
 def torch_task(x, *rest):

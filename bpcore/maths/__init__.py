@@ -1,1 +1,0 @@
-"""The mathematics, on numpy alone. Start reading at passes.py."""
