@@ -1,101 +1,135 @@
 """Backpropagation in named steps, any of which a mistake may change."""
 
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bpcore.maths import passes
-from bpcore.maths.activations import ACTIVATIONS
-from bpcore.maths.arguments import Array
-from bpcore.maths.passes import Layers
+from bpcore import core
+from bpcore.checking.exercise import Guess
+from bpcore.core import Activation, Array, Layers
 
-SIGMOID = ACTIVATIONS["sigmoid"]
+
+def softmax(z: Array) -> Array:
+    powers = np.exp(z - z.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+SIGMOID = core.ACTIVATIONS["sigmoid"]
+# Under cross-entropy the output's slope cancels, and its delta is the bare error.
+SOFTMAX = Activation(softmax, np.ones_like)
+
+
+class Step(Enum):
+    FORWARD_WEIGHTS = auto()
+    BIASES = auto()
+    SLOPES = auto()
+    BACK_WEIGHTS = auto()
+    DELTAS = auto()
+    ENTERING = auto()  # the signals that meet the deltas
+    GRADIENTS = auto()
+    BIAS_GRADIENTS = auto()
+    ROWS = auto()  # of the gradient task's result
+    PUSHED = auto()  # what the gradient adds to the velocity
+    CARRIED = auto()  # what is kept of the old velocity
+    APPLIED = auto()  # the velocity that is added to the weights
+    RETURNED = auto()  # the velocity that is handed back
+    ORDER = auto()  # of the result's two parts
+
+
+ALL, HIDDEN, OUTPUT = slice(None), slice(None, -1), slice(-1, None)
 
 
 class Mistake(NamedTuple):
     id: str
-    steps: str  # the names of the steps that it changes
-    change: Callable[[Any, "Computation", int], Any]  # (layer k's right value, computation, k)
-    layers: str = "all"  # or "hidden", or "output"
+    steps: tuple[Step, ...]
+    change: Callable[[Any, Any, int], Any]  # (layer k's right value, the computation so far, k)
+    layers: slice
 
 
 class Computation:
-    """Runs forward and back as far as the gradients. Each of the two tasks finishes it."""
+    """Runs forward and back as far as the gradients, which it sums over the samples."""
 
     def __init__(
         self,
         mistakes: Sequence[Mistake],
         weights: Layers,
-        biases: Layers | None,
+        biases: Layers,
         x: Array,
         y: Array,
+        activations: list[Activation] | None = None,
         loss_factor: float = 1.0,
     ) -> None:
-        self.mistakes, self.y = mistakes, y
-        self.weights = weights
-        self.forward_weights = self.step("forward_weights", weights)
-        self.biases = biases and self.step("biases", biases)
-        activations = [SIGMOID] * len(weights)
-        self.signals = passes.forward(self.forward_weights, self.biases, activations, x)
+        self.mistakes, self.weights, self.y = mistakes, weights, y
+        self.activations = activations or [SIGMOID] * len(weights)
+        self.biases = self.step(Step.BIASES, biases)
+        forward_weights = self.step(Step.FORWARD_WEIGHTS, weights)
+        self.sums, self.signals = core.forward(forward_weights, self.biases, self.activations, x)
         self.error = loss_factor * (self.signals[-1] - y)
-        self.slopes = self.step("slopes", passes.slopes_at(self.signals, activations))
-        self.back_weights = self.step("back_weights", weights)
-        deltas = passes.backward(self.back_weights, self.slopes, self.error)
-        self.deltas = self.step("deltas", deltas)
-        entering = self.step("entering", self.signals[:-1])
-        self.gradients = self.step("gradients", passes.weight_gradients(self.deltas, entering))
+        slopes = [f.slope(a) for f, a in zip(self.activations, self.signals[1:], strict=True)]
+        self.slopes = self.step(Step.SLOPES, slopes)
+        self.back_weights = self.step(Step.BACK_WEIGHTS, weights)
+        self.deltas = self.step(Step.DELTAS, self.sent_back(self.slopes))
+        entering = self.step(Step.ENTERING, self.signals[:-1])
+        gradients = [delta.T @ signal for delta, signal in zip(self.deltas, entering, strict=True)]
+        self.gradients = self.step(Step.GRADIENTS, gradients)
 
-    def step(self, name: str, values: list[Any]) -> list[Any]:
+    def step(self, step: Step, values: list[Any]) -> list[Any]:
         """One value per layer, as the student would have it."""
         for mistake in self.mistakes:
-            if name in mistake.steps.split():
-                last = len(values) - 1
-                changed = {"all": range(last + 1), "hidden": range(last), "output": [last]}
-                values = [
-                    mistake.change(value, self, k) if k in changed[mistake.layers] else value
-                    for k, value in enumerate(values)
-                ]
+            if step in mistake.steps:
+                values = list(values)
+                for k in range(len(values))[mistake.layers]:
+                    values[k] = mistake.change(values[k], self, k)
         return values
 
-    def sums(self, k: int) -> Array:
-        return passes.weighted_sums(self.forward_weights, self.biases, self.signals, k)
+    def sent_back(self, slopes: Sequence[Array | float]) -> Layers:
+        deltas = [self.error * slopes[-1]]
+        for k in range(len(slopes) - 1, 0, -1):
+            deltas.insert(0, (deltas[0] @ self.back_weights[k]) * slopes[k - 1])
+        return deltas
 
-    def deltas_without(self, k: int, skipped: slice) -> Array:
-        """Layer k's deltas if the error skips the slopes of some layers on its way back."""
-        slopes = list(self.slopes)
-        slopes[skipped] = [np.ones_like(slope) for slope in slopes[skipped]]
-        slopes[k] = self.slopes[k]
-        return passes.backward(self.back_weights, slopes, self.error)[k]
+    def bias_gradients(self) -> Layers:
+        return self.step(Step.BIAS_GRADIENTS, [delta.sum(axis=0) for delta in self.deltas])
+
+
+class TrainStep(Computation):
+    def __init__(
+        self,
+        mistakes: Sequence[Mistake],
+        weights: Layers,
+        velocities: Layers,
+        x: Array,
+        y: Array,
+        rate: float,
+        momentum: float,
+    ) -> None:
+        self.velocities, self.rate, self.momentum = velocities, rate, momentum
+        super().__init__(mistakes, weights, [], x, y)
+        self.pushed = self.step(Step.PUSHED, [-rate / len(x) * g for g in self.gradients])
+        carried = self.step(Step.CARRIED, [momentum * v for v in velocities])
+        changes = [old + new for old, new in zip(carried, self.pushed, strict=True)]
+        applied = self.step(Step.APPLIED, changes)
+        moved = [w + change for w, change in zip(weights, applied, strict=True)]
+        self.parts = [moved, self.step(Step.RETURNED, changes)]
+        self.result = self.step(Step.ORDER, self.parts)
 
 
 class GradientTask(Computation):
     def __init__(self, mistakes: Sequence[Mistake], *task: Any) -> None:
         # Not `task_layers`: its checks would run again for each of a thousand guesses.
-        x, hidden, hidden_biases, output, output_bias, target = map(np.array, task)
-        weights, biases = [hidden, output[None]], [hidden_biases, output_bias[None]]
-        super().__init__(mistakes, weights, biases, x[None], target[None, None], loss_factor=2.0)
-        columns = self.step("bias_gradients", [delta.T for delta in self.deltas])
-        blocks = [np.concatenate(pair, axis=1) for pair in zip(self.gradients, columns)]
-        self.blocks = self.step("rows", blocks)
-        self.result = [row for block in self.step("order", self.blocks) for row in block]
+        x, w, b, u, c, t = map(np.array, task)
+        super().__init__(
+            mistakes, [w, u[None]], [b, c[None]], x[None], t[None, None], loss_factor=2
+        )
+        layers = zip(self.gradients, self.bias_gradients(), strict=True)
+        blocks = [np.concatenate([rows, last[:, None]], axis=1) for rows, last in layers]
+        self.parts = self.step(Step.ROWS, blocks)
+        self.result = [row for block in self.step(Step.ORDER, self.parts) for row in block]
 
 
-class TrainStep(Computation):
-    def __init__(self, mistakes: Sequence[Mistake], *arguments: Any) -> None:
-        weights, self.velocities, x, y, self.rate, self.momentum = arguments
-        super().__init__(mistakes, weights, None, x, y)
-        self.pushed = self.step("pushed", [-self.rate / len(x) * g for g in self.gradients])
-        carried = self.step("carried", [self.momentum * v for v in self.velocities])
-        changes = [old + new for old, new in zip(carried, self.pushed)]
-        moved = [w + change for w, change in zip(weights, self.step("applied", changes))]
-        self.pair = [moved, self.step("returned", changes)]
-        self.result = self.step("order", self.pair)
-
-
-def already_updated(weights: Array, c: Any, k: int) -> Array:
-    """Layer k's new weights: those of the first layer of the network that begins at k."""
-    if k == 0:
-        return weights
-    rest = c.weights[k:], c.velocities[k:], c.signals[k], c.y, c.rate, c.momentum
-    return TrainStep(c.mistakes, *rest).pair[0][0]
+def guesses(compute: Callable[..., Any], known: Sequence[Mistake]) -> list[Guess]:
+    """`compute` takes the mistakes to make, and then a case."""
+    return [Guess((mistake.id,), partial(compute, [mistake])) for mistake in known]

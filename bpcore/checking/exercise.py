@@ -1,71 +1,104 @@
-"""What an exercise consists of, and what it means for two answers to agree."""
+"""What an exercise consists of."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+import inspect
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bpcore.maths.arguments import Array
+from bpcore.checking.answers import TOLERANCE, Answer
+from bpcore.checking.right_values import RightValues
+from bpcore.core import Array
 
 Case = tuple[Any, ...]
-Answer = Any  # an array, or lists of arrays nested as deep as the exercise says
+Function = Callable[..., Any]
 Places = list[tuple[str, Array]]
+# What a student may call in bpcore: nothing that holds the answer.
+HELPS = frozenset({"show", "sigmoid"})
+FORWARD_PASS = frozenset({"__init__", "random", "sizes", "signals", "predict", "loss"})
 
 
 class Guess(NamedTuple):
-    """A way to go wrong: the ids of its mistakes, and a function that makes them."""
+    """A way to go wrong: its mistakes, and a function that makes them.
 
-    ids: tuple[str, ...]
-    function: Callable[..., Any]
+    A mistake is an id, or "id:form" where one form of it needs its own words.
+    """
+
+    mistakes: tuple[str, ...]
+    function: Function
 
 
-@dataclass(frozen=True)
+class Objection(Exception):
+    """A fault that no number shows. Its argument is the id of the mistake."""
+
+
+@dataclass
 class Exercise:
-    parameters: str
-    cases: Sequence[Case]  # the smallest first
-    right: Callable[..., Any]
-    guesses: Sequence[Sequence[Guess]]  # in rounds, the simplest explanations first
+    right: Function
+    cases: list[Case]  # the smallest first
     nesting: int = 0
+    tolerance: float = TOLERANCE
+    may_call: frozenset[str] = HELPS
+    guesses: list[Guess] = field(default_factory=list)
+    combinable: Sequence[Guess] = ()  # from `guesses` in computation.py; tried two at once
+    call: Function | None = None  # gets the student's function and a case, if they do not fit
+    also_right: Callable[..., Iterable[Any]] | None = None  # other right results for a case
     places: Callable[[Answer], Places] | None = None  # named parts, in the order of computing
-    is_square: Callable[[Case], bool] = lambda case: True
-    call: Callable[..., Any] = lambda function, *case: function(*case)
+    values: Callable[..., RightValues] | None = None  # what right code meets on its way
+    is_square: Callable[[Case], bool] | None = None
     shuffled: str = ""  # the id for right numbers in any wrong order
+    forbids_nudging: bool = False
+
+    def __call__(self, *case: Any) -> Any:
+        return self.right(*case)
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.right).parameters)
+
+    def mistake(self, id: str) -> Callable[[Function], Function]:
+        """Decorates a function that makes this mistake."""
+
+        def add(function: Function) -> Function:
+            self.guesses.append(Guess((id,), function))
+            return function
+
+        return add
 
 
-def as_answer(result: Any, nesting: int) -> Answer:
-    """Lists, tuples and arrays alike. Raises TypeError or ValueError for anything else."""
-    if nesting:
-        return [as_answer(part, nesting - 1) for part in result]
-    array = np.asarray(result)
-    if array.dtype.kind not in "biufO":
-        raise TypeError(array.dtype)
-    return array.astype(float)
+class Drawn:
+    """In a case, this stands for short decimals away from 0, where mistakes hide."""
+
+    def __init__(
+        self, *shape: int, spread: float = 1.6, positive: bool = False, lists: bool = False
+    ) -> None:
+        self.shape, self.spread, self.positive, self.lists = shape, spread, positive, lists
+
+    def numbers(self, rng: np.random.Generator) -> Any:
+        sizes = rng.uniform(0.15, 1, self.shape) * self.spread
+        signs = 1 if self.positive else rng.choice([-1, 1], self.shape)
+        numbers = np.round(sizes * signs, 2)
+        return numbers.tolist() if self.lists or not self.shape else numbers
 
 
-def shape_of(answer: Answer) -> Any:
-    return [shape_of(part) for part in answer] if isinstance(answer, list) else answer.shape
+def filled(name: str, cases: Iterable[Case]) -> list[Case]:
+    """The cases with their numbers drawn, from a seed that belongs to this exercise alone."""
+    rng = np.random.default_rng(zlib.crc32(name.encode()))
+
+    def fill(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return type(value)(map(fill, value))
+        return value.numbers(rng) if isinstance(value, Drawn) else value
+
+    return fill(list(cases))
 
 
-def arrays_in(answer: Answer) -> Iterator[Array]:
-    if isinstance(answer, list):
-        for part in answer:
-            yield from arrays_in(part)
-    else:
-        yield answer
+def exercise(cases: Iterable[Case], **options: Any) -> Callable[[Function], Exercise]:
+    """Decorates the right function."""
 
+    def make(right: Function) -> Exercise:
+        return Exercise(right, filled(right.__name__, cases), **options)
 
-def flat(answer: Answer) -> Array:
-    return np.concatenate([[], *(array.ravel() for array in arrays_in(answer))])
-
-
-def close(got: Array, expected: Array) -> Any:
-    """Wide enough for a clipped sigmoid or another order of summing, and for little else."""
-    near = np.abs(got - expected) <= 1e-7 + 1e-6 * np.abs(expected)
-    return near | (np.isnan(got) & np.isnan(expected))
-
-
-def agree(got: Answer, expected: Answer) -> bool:
-    if isinstance(expected, list):
-        return len(got) == len(expected) and all(map(agree, got, expected))
-    return got.shape == expected.shape and bool(close(got, expected).all())
+    return make

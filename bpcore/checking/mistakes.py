@@ -1,126 +1,272 @@
 """The mistakes in backpropagation that the checker can name, each as a change to one step.
 
-In a change, `v` is the right value for layer `k`, and `c` is the computation so far. To add a
-kind, add a line here and its `mistake_<id>` text to the message files.
+A change takes `right`, the right value for layer `k`, and `c`, the computation so far. To add a
+kind, add it to a list below, and its `mistake_<id>` text to the message files.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from bpcore.checking.computation import SIGMOID, Mistake, already_updated
-from bpcore.maths.arguments import Array
+from bpcore.checking.computation import ALL, HIDDEN, OUTPUT, Mistake, Step, TrainStep
+from bpcore.core import Array
 
-ANYWHERE = "all hidden output"
-
-
-def kind(
-    id: str, steps: str, change: Callable[[Any, Any, int], Any], layers: str = "all"
-) -> list[Mistake]:
-    return [Mistake(id, steps, change, choice) for choice in layers.split()]
+Change = Callable[[Array, Any, int], Any]
+ANYWHERE = ALL, HIDDEN, OUTPUT
 
 
-def turned(v: Array, c: Any, k: int) -> Array:
-    return v.T
+def kind(id: str, change: Change, *steps: Step, at: Sequence[slice] = (ALL,)) -> list[Mistake]:
+    return [Mistake(id, steps, change, layers) for layers in at]
 
 
-def by_neuron(v: Array, deltas: Array, signal: Array) -> Array:
+def times(factor: float) -> Change:
+    return lambda right, c, k: factor * right
+
+
+def ones(right: Array, c: Any, k: int) -> Array:
+    return np.ones_like(right)
+
+
+def turned(right: Array, c: Any, k: int) -> Array:
+    return right.T
+
+
+def other_part(right: Array, c: Any, k: int) -> Array:
+    return c.parts[1 - k]
+
+
+# Slopes and deltas
+
+
+def activated_twice(right: Array, c: Any, k: int) -> Array:
+    return c.activations[k].slope(c.activations[k].apply(c.signals[k + 1]))
+
+
+def slope_from_sum(right: Array, c: Any, k: int) -> Array:
+    return c.activations[k].slope(c.sums[k])
+
+
+def output_slope(right: Array, c: Any, k: int) -> Array:
+    return c.activations[k].slope(c.signals[-1])
+
+
+def past_all_slopes(right: Array, c: Any, k: int) -> Array:
+    """Only the layer's own slope is used."""
+    return c.sent_back([1.0] * len(c.slopes))[k] * c.slopes[k]
+
+
+def past_output_slope(right: Array, c: Any, k: int) -> Array:
+    return c.sent_back([*c.slopes[:-1], 1.0])[k]
+
+
+def bare_miss(right: Array, c: Any, k: int) -> Array:
+    """y − target itself is sent back, without the task's 2."""
+    return past_all_slopes(right, c, k) / 2
+
+
+# The weights on the way back
+
+
+def shared_weight(index: int) -> Change:
+    return lambda right, c, k: np.ones_like(right) * right[:, [index]]
+
+
+def sum_of_weights(right: Array, c: Any, k: int) -> Array:
+    return np.ones_like(right) * right.sum(axis=1, keepdims=True)
+
+
+def first_row_only(right: Array, c: Any, k: int) -> Array:
+    return right * np.eye(len(right), 1)
+
+
+def already_updated(right: Array, c: Any, k: int) -> Array:
+    """Layer k's new weights: those of the first layer of the network that begins at k."""
+    if k == 0:
+        return right
+    case = c.weights[k:], c.velocities[k:], c.signals[k], c.y, c.rate, c.momentum
+    new_weights, _ = TrainStep(c.mistakes, *case).parts
+    return new_weights[0]
+
+
+# The signals that meet the deltas
+
+
+def own_outputs(right: Array, c: Any, k: int) -> Array:
+    return c.signals[k + 1]
+
+
+def own_sums(right: Array, c: Any, k: int) -> Array:
+    return c.sums[k]
+
+
+def sums_below(right: Array, c: Any, k: int) -> Array:
+    return c.sums[k - 1] if k else right
+
+
+def entering(right: Array, c: Any, k: int) -> Array:
+    return c.signals[k]
+
+
+def by_neuron(signals_of: Change) -> Change:
     """Gradients in which all weights of neuron j meet signal j."""
-    return np.broadcast_to((deltas * signal[:, : len(v)]).sum(axis=0)[:, None], v.shape)
+
+    def change(right: Array, c: Any, k: int) -> Array:
+        products = c.deltas[k] * signals_of(right, c, k)[:, : len(right)]
+        return np.broadcast_to(products.sum(axis=0)[:, None], right.shape)
+
+    return change
 
 
-def padded(v: Array, c: Any, filler: float) -> Array:
-    missing = max(w.shape[1] for w in c.weights) + 1 - v.shape[1]
-    return np.hstack([v, np.full((len(v), max(missing, 0)), filler)])
+def times_bias(right: Array, c: Any, k: int) -> Array:
+    return right * c.biases[k]
 
 
-def sigmoid_slope(z: Array) -> Array:
-    return SIGMOID.slope(SIGMOID.apply(z))
+# The rows of the gradient task
 
 
-# fmt: off
+def all_the_last_row(right: Array, c: Any, k: int) -> Array:
+    return np.tile(right[-1], (len(right), 1))
+
+
+def all_rows_added(right: Array, c: Any, k: int) -> Array:
+    return np.tile(right.sum(axis=0), (len(right), 1))
+
+
+def biases_appended_to_one_row(right: Array, c: Any, k: int) -> Array:
+    return np.tile(np.append(right[-1, :-1], right[:, -1]), (len(right), 1))
+
+
+def bias_first(right: Array, c: Any, k: int) -> Array:
+    return np.roll(right, 1, axis=1)
+
+
+def bias_dropped(right: Array, c: Any, k: int) -> Array:
+    return right[:, :-1]
+
+
+def padded_with(filler: float) -> Change:
+    def change(right: Array, c: Any, k: int) -> Array:
+        missing = max(w.shape[1] for w in c.weights) + 1 - right.shape[1]
+        return np.hstack([right, np.full((len(right), max(missing, 0)), filler)])
+
+    return change
+
+
+def whole_numbers(right: Array, c: Any, k: int) -> Array:
+    return np.trunc(right)
+
+
+# The training step
+
+
+def times_samples(right: Array, c: Any, k: int) -> Array:
+    return right * len(c.y)
+
+
+def per_output(right: Array, c: Any, k: int) -> Array:
+    return right / c.y.shape[1]
+
+
+def times_rate(right: Array, c: Any, k: int) -> Array:
+    return right * c.rate
+
+
+def times_rest_of_momentum(right: Array, c: Any, k: int) -> Array:
+    return right * (1 - c.momentum)
+
+
+def push_alone(right: Array, c: Any, k: int) -> Array:
+    return c.pushed[k]
+
+
 IN_DELTAS = [
-    *kind("output_slope_missing", "slopes", lambda v, c, k: v * 0 + 1, "output"),
-    *kind("hidden_slope_missing", "slopes", lambda v, c, k: v * 0 + 1, "hidden"),
-    *kind("slope_of_activation", "slopes",
-          lambda v, c, k: sigmoid_slope(c.signals[k + 1]), ANYWHERE),
-    *kind("slope_from_sum", "slopes", lambda v, c, k: SIGMOID.slope(c.sums(k)), ANYWHERE),
-    *kind("raw_error_propagated", "deltas", lambda v, c, k: c.deltas_without(k, slice(None))),
-    *kind("raw_error_propagated", "deltas", lambda v, c, k: c.deltas_without(k, slice(-1, None))),
-    *kind("sign", "deltas", lambda v, c, k: -v, ANYWHERE),
+    *kind("output_slope_missing", ones, Step.SLOPES, at=[OUTPUT]),
+    *kind("hidden_slope_missing", ones, Step.SLOPES, at=[HIDDEN]),
+    *kind("slope_of_activation", activated_twice, Step.SLOPES, at=ANYWHERE),
+    *kind("slope_from_sum", slope_from_sum, Step.SLOPES, at=ANYWHERE),
+    *kind("raw_error_propagated", past_all_slopes, Step.DELTAS),
+    *kind("raw_error_propagated", past_output_slope, Step.DELTAS, at=[HIDDEN]),
+    *kind("sign", times(-1), Step.DELTAS, at=ANYWHERE),
+]
+
+IN_SENDING_BACK = [
+    *kind("wrong_layer_slope", output_slope, Step.SLOPES, at=[HIDDEN]),
+    *kind("outgoing_weight_missing", ones, Step.BACK_WEIGHTS),
+    *kind("shared_outgoing_weight", shared_weight(0), Step.BACK_WEIGHTS),
+    *kind("shared_outgoing_weight", shared_weight(-1), Step.BACK_WEIGHTS),
+    *kind("shared_outgoing_weight", sum_of_weights, Step.BACK_WEIGHTS),
 ]
 
 IN_GRADIENTS = [
-    *kind("wrong_layer_signal", "entering", lambda v, c, k: c.signals[k + 1], "all hidden"),
-    *kind("wrong_layer_signal", "entering", lambda v, c, k: c.sums(k), "all hidden"),
-    *kind("wrong_layer_signal", "entering", lambda v, c, k: c.sums(k - 1) if k else v),
-    *kind("wrong_layer_signal", "gradients",
-          lambda v, c, k: by_neuron(v, c.deltas[k], c.signals[k + 1]), ANYWHERE),
-    *kind("wrong_layer_signal", "gradients",
-          lambda v, c, k: by_neuron(v, c.deltas[k], c.sums(k)), ANYWHERE),
-    *kind("wrong_index", "gradients", lambda v, c, k: by_neuron(v, c.deltas[k], c.signals[k])),
+    *kind("wrong_layer_signal", own_outputs, Step.ENTERING, at=ANYWHERE),
+    *kind("wrong_layer_signal", own_sums, Step.ENTERING, at=[ALL, HIDDEN]),
+    *kind("wrong_layer_signal", sums_below, Step.ENTERING),
+    *kind("wrong_layer_signal", by_neuron(own_outputs), Step.GRADIENTS, at=ANYWHERE),
+    *kind("wrong_layer_signal", by_neuron(own_sums), Step.GRADIENTS, at=ANYWHERE),
+    *kind("wrong_index", by_neuron(entering), Step.GRADIENTS),
+]
+
+IN_BIASES = [
+    *kind("bias_gradient", times(0), Step.BIAS_GRADIENTS, at=ANYWHERE),
+    *kind("bias_gradient", times_bias, Step.BIAS_GRADIENTS, at=ANYWHERE),
 ]
 
 IN_GRADIENT_TASK = [
-    *kind("bias_left_out", "biases", lambda v, c, k: v * 0, ANYWHERE),
-    *kind("wrong_layer_slope", "slopes", lambda v, c, k: SIGMOID.slope(c.signals[-1]), "hidden"),
-    *kind("outgoing_weight_missing", "back_weights", lambda v, c, k: v * 0 + 1),
-    *kind("shared_outgoing_weight", "back_weights", lambda v, c, k: v * 0 + v[0, 0]),
-    *kind("shared_outgoing_weight", "back_weights", lambda v, c, k: v * 0 + v[0, -1]),
-    *kind("shared_outgoing_weight", "back_weights", lambda v, c, k: v * 0 + v.sum()),
-    *kind("raw_error_propagated", "deltas",  # y − target itself, without the loss's 2
-          lambda v, c, k: c.deltas_without(k, slice(None)) / 2, "hidden"),
+    *kind("bias_left_out", times(0), Step.BIASES, at=ANYWHERE),
+    *IN_SENDING_BACK,
+    *kind("raw_error_propagated", bare_miss, Step.DELTAS, at=[HIDDEN]),
     *IN_DELTAS,
-    *kind("factor_two", "deltas", lambda v, c, k: v / 2, ANYWHERE),
+    *kind("factor_two", times(0.5), Step.DELTAS, at=ANYWHERE),
     *IN_GRADIENTS,
-    *kind("transposed", "forward_weights", turned, "hidden"),
-    *kind("transposed", "gradients", turned, "hidden"),
-    *kind("transposed", "forward_weights gradients", turned, "hidden"),
-    *kind("transposed", "rows", turned, "hidden"),
-    *kind("bias_gradient", "bias_gradients", lambda v, c, k: v * 0, ANYWHERE),
-    *kind("bias_gradient", "bias_gradients", lambda v, c, k: v * c.biases[k][:, None], ANYWHERE),
-    *kind("aliased_rows", "gradients", lambda v, c, k: v * 0 + v[-1], "hidden"),
-    *kind("aliased_rows", "rows", lambda v, c, k: v * 0 + v[-1], "hidden"),
-    *kind("aliased_rows", "rows", lambda v, c, k: v * 0 + v.sum(axis=0), "hidden"),
-    *kind("aliased_rows", "rows",  # each bias appended to the one shared row
-          lambda v, c, k: np.tile(np.append(v[-1, :-1], v[:, -1]), (len(v), 1)), "hidden"),
-    *kind("layout", "rows", lambda v, c, k: np.roll(v, 1, axis=1), ANYWHERE),
-    *kind("layout", "rows", lambda v, c, k: v[:, :-1], ANYWHERE),
-    *kind("layout", "rows", lambda v, c, k: padded(v, c, 0.0)),
-    *kind("layout", "rows", lambda v, c, k: padded(v, c, np.nan)),
-    *kind("layout", "order", lambda v, c, k: c.blocks[1 - k]),
+    *kind("transposed", turned, Step.FORWARD_WEIGHTS, at=[HIDDEN]),
+    *kind("transposed", turned, Step.GRADIENTS, at=[HIDDEN]),
+    *kind("transposed", turned, Step.FORWARD_WEIGHTS, Step.GRADIENTS, at=[HIDDEN]),
+    *kind("transposed", turned, Step.ROWS, at=[HIDDEN]),
+    *IN_BIASES,
+    *kind("aliased_rows", all_the_last_row, Step.GRADIENTS, at=[HIDDEN]),
+    *kind("aliased_rows", all_the_last_row, Step.ROWS, at=[HIDDEN]),
+    *kind("aliased_rows", all_rows_added, Step.ROWS, at=[HIDDEN]),
+    *kind("aliased_rows", biases_appended_to_one_row, Step.ROWS, at=[HIDDEN]),
+    *kind("layout", bias_first, Step.ROWS, at=ANYWHERE),
+    *kind("layout", bias_dropped, Step.ROWS, at=ANYWHERE),
+    *kind("layout", padded_with(0.0), Step.ROWS),
+    *kind("layout", padded_with(np.nan), Step.ROWS),
+    *kind("layout", other_part, Step.ORDER),
 ]
 
 # Together with a mistake that shrinks them, whole numbers are all 0, as in any unfinished answer.
 ONLY_ALONE = [
-    *kind("integer_array", "rows", lambda v, c, k: np.trunc(v), "all hidden"),
-    *kind("integer_array", "gradients", lambda v, c, k: np.trunc(v), "all hidden"),
+    *kind("integer_array", whole_numbers, Step.ROWS, at=[ALL, HIDDEN]),
+    *kind("integer_array", whole_numbers, Step.GRADIENTS, at=[ALL, HIDDEN]),
 ]
 
 IN_LAYER_DELTAS = [
-    *kind("first_output_only", "back_weights", lambda v, c, k: v * np.eye(len(v), 1), "all output"),
-    *kind("transposed", "back_weights", turned, ANYWHERE),
+    *kind("first_output_only", first_row_only, Step.BACK_WEIGHTS, at=[ALL, OUTPUT]),
+    *kind("transposed", turned, Step.BACK_WEIGHTS, at=ANYWHERE),
     *IN_DELTAS,
-    *kind("factor_two", "deltas", lambda v, c, k: v * 2),
+    *kind("factor_two", times(2), Step.DELTAS),
+]
+
+IN_BACKWARD_PASS = [
+    *IN_LAYER_DELTAS,
+    *IN_GRADIENTS,
+    *kind("transposed", turned, Step.GRADIENTS, at=ANYWHERE),
+    *kind("batch_sum", times_samples, Step.GRADIENTS),
+    *kind("mean_over_outputs", per_output, Step.GRADIENTS),
 ]
 
 IN_TRAIN_STEP = [
-    *kind("updated_too_early", "back_weights", already_updated),
-    *IN_LAYER_DELTAS,
-    *IN_GRADIENTS,
-    *kind("transposed", "forward_weights", turned),
-    *kind("transposed", "gradients", turned, ANYWHERE),
-    *kind("transposed", "forward_weights back_weights", turned),
-    *kind("transposed", "forward_weights back_weights gradients", turned),
-    *kind("batch_sum", "pushed", lambda v, c, k: v * len(c.y)),
-    *kind("mean_over_outputs", "pushed", lambda v, c, k: v / c.y.shape[1]),
-    *kind("momentum_missing", "carried", lambda v, c, k: v * 0),
-    *kind("momentum_scaled", "carried", lambda v, c, k: v * c.rate),
-    *kind("momentum_scaled", "pushed", lambda v, c, k: v * (1 - c.momentum)),
-    *kind("momentum_not_accumulated", "returned", lambda v, c, k: c.pushed[k]),
-    *kind("return_order", "order", lambda v, c, k: c.pair[1 - k]),
-    *kind("sign", "applied", lambda v, c, k: -v),
-    *kind("sign", "pushed applied", lambda v, c, k: -v),
+    *kind("updated_too_early", already_updated, Step.BACK_WEIGHTS),
+    *IN_BACKWARD_PASS,
+    *kind("transposed", turned, Step.FORWARD_WEIGHTS),
+    *kind("transposed", turned, Step.FORWARD_WEIGHTS, Step.BACK_WEIGHTS),
+    *kind("transposed", turned, Step.FORWARD_WEIGHTS, Step.BACK_WEIGHTS, Step.GRADIENTS),
+    *kind("momentum_missing", times(0), Step.CARRIED),
+    *kind("momentum_scaled", times_rate, Step.CARRIED),
+    *kind("momentum_scaled", times_rest_of_momentum, Step.PUSHED),
+    *kind("momentum_not_accumulated", push_alone, Step.RETURNED),
+    *kind("return_order", other_part, Step.ORDER),
+    *kind("sign:velocity", times(-1), Step.APPLIED),
+    *kind("sign:convention", times(-1), Step.PUSHED, Step.APPLIED),
 ]
-# fmt: on

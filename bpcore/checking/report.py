@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from html import escape
 
+from bpcore.language import say
+
 
 class Block(str):
     """Part of a report that keeps its columns: a case, a table, a line of code."""
@@ -15,6 +17,7 @@ class Report:
     passed: bool = False
     attempted: bool = True
     mistakes: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)  # their source lines at fault
 
     def __bool__(self) -> bool:
         return self.passed
@@ -29,7 +32,7 @@ class Report:
         colour = "#2e9e6b" if self.passed else "#d9730d" if self.attempted else "#888"
         headline, *rest = self.parts
         body = "".join(
-            f'<pre style="margin:2px 0 4px 16px">{marked(escape(part))}</pre>'
+            f'<pre style="margin:2px 0 4px 16px;white-space:pre-wrap">{marked(escape(part))}</pre>'
             if isinstance(part, Block)
             else f"<div>{escape(part)}</div>"
             for part in rest
@@ -43,3 +46,11 @@ class Report:
 
 def marked(text: str) -> str:
     return re.sub(r"[-+.\w]+◂", r"<mark>\g<0></mark>", text)
+
+
+def explanations(mistakes: list[str]) -> list[str]:
+    return [f"➜ {say('mistake_' + mistake.replace(':', '_'))}" for mistake in mistakes]
+
+
+def ids(mistakes: list[str]) -> list[str]:
+    return list(dict.fromkeys(mistake.partition(":")[0] for mistake in mistakes))

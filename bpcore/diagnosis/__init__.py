@@ -1,0 +1,1 @@
+"""Examining any hand-written network through its predict and learn functions alone."""

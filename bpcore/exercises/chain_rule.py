@@ -1,0 +1,163 @@
+"""The exercises of lesson 02."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bpcore.checking import mistakes
+from bpcore.checking.computation import SIGMOID, Computation, Mistake, Step, guesses
+from bpcore.checking.exercise import FORWARD_PASS, HELPS, Drawn, Function, Places, exercise
+from bpcore.checking.right_values import RightValues, sigmoid_values
+from bpcore.core import ACTIVATIONS, Array, sigmoid
+from bpcore.network import Network
+
+Curve = Callable[[float], float]
+
+
+@exercise([(math.exp, 1.0, 0.1), (math.sin, 0.7, 0.01), (math.sqrt, 2.0, 0.5)])
+def nudge_slope(f: Curve, x: float, nudge: float) -> float:
+    return (f(x + nudge) - f(x - nudge)) / (2 * nudge)
+
+
+@nudge_slope.mistake("one_sided")
+def nudged_up_only(f: Curve, x: float, nudge: float) -> float:
+    return (f(x + nudge) - f(x)) / nudge
+
+
+@nudge_slope.mistake("two_nudges")
+def over_one_nudge(f: Curve, x: float, nudge: float) -> float:
+    return (f(x + nudge) - f(x - nudge)) / nudge
+
+
+@nudge_slope.mistake("brackets")
+def times_the_nudge(f: Curve, x: float, nudge: float) -> float:
+    return (f(x + nudge) - f(x - nudge)) / 2 * nudge
+
+
+@exercise([(0.2,), (0.5,), (0.9,), (0.99,)])
+def sigmoid_slope(a: Array) -> Array:
+    return SIGMOID.slope(a)
+
+
+@sigmoid_slope.mistake("slope_of_activation")
+def sigmoid_twice(a: Array) -> Array:
+    return sigmoid_slope(sigmoid(a))
+
+
+@exercise([(0.2,), (-0.5,), (0.0,), (0.95,)])
+def tanh_slope(a: Array) -> Array:
+    return ACTIVATIONS["tanh"].slope(a)
+
+
+@tanh_slope.mistake("slope_of_activation")
+def tanh_twice(a: Array) -> Array:
+    return tanh_slope(np.tanh(a))
+
+
+@tanh_slope.mistake("inner_factor_missing")
+def half_the_slope(a: Array) -> Array:
+    return tanh_slope(a) / 2
+
+
+@exercise([(0.7,), (0.0,), (2.5,), (0.01,)])
+def relu_slope(a: Array) -> Array:
+    return ACTIVATIONS["relu"].slope(a)
+
+
+relu_slope.mistake("value_for_slope")(float)
+relu_slope.mistake("flat_side_missing")(np.ones_like)
+
+
+def one_neuron(made: list[Mistake], x: float, w: float, b: float, target: float) -> float:
+    weight, bias, sample, wanted = np.reshape([w, b, x, target], (4, 1, 1))
+    return Computation(made, [weight], [bias], sample, wanted).gradients[0].item()
+
+
+def path_values(x: float, w: float, b: float, target: float) -> RightValues:
+    return sigmoid_values([[[w]]], [[b]], x, target)
+
+
+ON_A_PATH = [
+    *mistakes.IN_DELTAS,
+    *mistakes.kind("factor_two", mistakes.times(2), Step.DELTAS),
+    *mistakes.kind("signal_missing", mistakes.ones, Step.ENTERING),
+    *mistakes.kind("bias_left_out", mistakes.times(0), Step.BIASES),
+]
+
+
+@exercise(
+    [(Drawn(), Drawn(), Drawn(), target) for target in (0.3, 0.0, 1.0)],
+    guesses=guesses(one_neuron, ON_A_PATH),
+    values=path_values,
+    may_call=HELPS | FORWARD_PASS,
+)
+def path_gradient(x: float, w: float, b: float, target: float) -> float:
+    return Network([[[w]]], [[b]]).gradients([x], [target]).weights[0].item()
+
+
+@exercise((Drawn(n), Drawn(n), a) for n, a in [(2, 0.3), (3, 0.8), (5, 0.6)])
+def branch_delta(deltas_above: Array, outgoing_weights: Array, a: float) -> float:
+    return (deltas_above @ outgoing_weights) * sigmoid_slope(a)
+
+
+@branch_delta.mistake("first_output_only")
+def first_branch(deltas: Array, weights: Array, a: float) -> float:
+    return deltas[0] * weights[0] * sigmoid_slope(a)
+
+
+@branch_delta.mistake("hidden_slope_missing")
+def branches_alone(deltas: Array, weights: Array, a: float) -> Array:
+    return deltas @ weights
+
+
+@branch_delta.mistake("not_summed")
+def branches_kept_apart(deltas: Array, weights: Array, a: float) -> Array:
+    return deltas * weights * sigmoid_slope(a)
+
+
+@branch_delta.mistake("outgoing_weight_missing")
+def unweighted_branches(deltas: Array, weights: Array, a: float) -> float:
+    return deltas.sum() * sigmoid_slope(a)
+
+
+@branch_delta.mistake("slope_of_activation")
+def branches_with_sigmoid_twice(deltas: Array, weights: Array, a: float) -> float:
+    return (deltas @ weights) * sigmoid_twice(a)
+
+
+BY_HAND = ["z₁", "z₂", "a₁", "a₂", "s", "y", "δₒᵤₜ", "δ₁", "δ₂", "∂L/∂u₁", "∂L/∂w₁₂"]
+
+
+def as_far_as_they_got(function: Function) -> list[Any]:
+    values = list(function())
+    return values + [0.0] * (len(BY_HAND) - len(values))
+
+
+def named_values(values: Array) -> Places:
+    return list(zip(BY_HAND, values, strict=True))
+
+
+@exercise([()], call=as_far_as_they_got, places=named_values, tolerance=0.0015)
+def pass_by_hand() -> Array:
+    net = Network([[[0.6, -0.4], [-0.3, 0.9]], [[1.8, -1.3]]], [[0.1, -0.2], [0.4]])
+    sums, signals, deltas, gradients, _ = net.passes([1.5, -0.8], [0.0])
+    forward = [sums[0], signals[1], sums[1], signals[2]]
+    backward = [deltas[1], deltas[0], gradients[1][0, 0], gradients[0][0, 1]]
+    return np.concatenate(forward + backward, axis=None)
+
+
+@exercise((Drawn(n), Drawn(n), rate) for n, rate in [(1, 0.5), (2, 0.1), (4, 3.0)])
+def descent_step(weights: Array, gradients: Array, learning_rate: float) -> Array:
+    return weights - learning_rate * gradients
+
+
+@descent_step.mistake("sign")
+def uphill(weights: Array, gradients: Array, learning_rate: float) -> Array:
+    return weights + learning_rate * gradients
+
+
+@descent_step.mistake("rate_missing")
+def whole_gradient(weights: Array, gradients: Array, learning_rate: float) -> Array:
+    return weights - gradients
