@@ -1,63 +1,90 @@
 """A student's weights beside the required ones, and the reason why they differ."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bpcore.arguments import require
+from bpcore.core import Array
+from bpcore.lab.data import Finding, examine
 from bpcore.lab.handout import ROW_NAMES, TARGET, samples
-from bpcore.lab.solving import FITS
-from bpcore.lab.symmetry import CANCELS, align, gap, nearest
+from bpcore.lab.solving import polished, some_rows
+from bpcore.lab.symmetry import as_network, gap, lined_up
 from bpcore.language import say
-from bpcore.maths.arguments import Array, as_batch, require
-from bpcore.maths.network import Network
+from bpcore.network import Network
+from bpcore.printing import fixed
+from bpcore.training import train
 
 CLOSE = 1e-3  # weights this close count as the same
 
 
-def jacobian(x: ArrayLike, net: Network = TARGET) -> Array:
-    """How each output (a row per sample and output) moves with each weight (a column)."""
-    rows = []
-    for sample in as_batch("x", x, net.sizes[0]):
-        # With an error of 1 in one output and 0 in the rest, the gradient is that output's.
-        for targets in net.predict(sample) - np.eye(net.sizes[-1]):
-            rows.append(np.concatenate(net.gradients(sample, targets).weights, axis=None))
-    return np.array(rows)
-
-
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    case: str  # "same", "reordered", "mirrored", "not_converged" or "other_weights"
+    case: str
     yours: Network
     aligned: Network
     required: Network
+    verdict: str
 
     def __repr__(self) -> str:
-        lines = [
-            "    " + "".join(f"{say(title):>26}" for title in ("yours", "aligned", "required"))
-        ]
-        tables = [np.vstack(net.weights) for net in (self.yours, self.aligned, self.required)]
-        for name, *rows in zip(ROW_NAMES, *tables):
-            lines.append(f"{name} " + "".join(f"{a:z12.3f}{b:z7.3f}{c:z7.3f}" for a, b, c in rows))
-        verdict = say(f"case_{self.case}", gap=gap(self.aligned, self.required))
-        return "\n".join([*lines, "", fill(verdict, len(lines[0]))])
+        blocks = [["", *ROW_NAMES]]
+        for title in ("yours", "aligned", "required"):
+            cells = [[fixed(w, 3) for w in row] for row in np.vstack(getattr(self, title).weights)]
+            width = max(6, *(len(cell) for row in cells for cell in row))
+            blocks.append([say(title), *(" ".join(c.rjust(width) for c in row) for row in cells)])
+        padded = [[line.rjust(max(map(len, block))) for line in block] for block in blocks]
+        lines = ["     ".join(parts) for parts in zip(*padded, strict=True)]
+        return "\n".join([*lines, "", fill(self.verdict, len(lines[0]))])
 
 
 def compare(
-    net: Network, x: ArrayLike | None = None, y: ArrayLike | None = None, required: Network = TARGET
+    net: Any, x: ArrayLike | None = None, y: ArrayLike | None = None, required: Any = TARGET
 ) -> Comparison:
     """Your weights beside the required ones. `x` and `y` are the data that you trained on."""
-    require(net.sizes == TARGET.sizes, "net", f"sizes {net.sizes}", f"sizes {TARGET.sizes}")
+    net, required = as_network("net", net), as_network("required", required)
+    for name, network in (("net", net), ("required", required)):
+        fits = network.sizes == TARGET.sizes and network.biases is None
+        require(fits, name, network, f"sizes {TARGET.sizes}, without biases")
     require((x is None) == (y is None), "x, y", "only one of them", "both or neither")
-    if x is None or y is None:
-        x, y = samples(network=required)
-    # A network in training mirrors only roughly, so we judge it against the exact forms.
-    form = nearest(required, net, CANCELS)
-    if gap(net, form.network) > CLOSE:
-        # A close fit to data that does pin the weights down only needs more training.
-        loose = np.linalg.matrix_rank(jacobian(x, required)) < 15
-        case = "other_weights" if net.loss(x, y) < (FITS if loose else 1e-16) else "not_converged"
-        return Comparison(case, net, align(net, required), required)
-    case = "mirrored" if form.mirrored else "same" if gap(net, required) <= CLOSE else "reordered"
-    return Comparison(case, net, nearest(net, required, 3 * CLOSE).network, required)
+    x, y = samples(network=required) if x is None or y is None else net.examples(x, y)
+
+    form, data = lined_up(net, required), examine(x, y, required)
+    distance = gap(form.network, required)
+    if not data.is_reachable:
+        case = "unreachable"
+    elif net.activation != required.activation:
+        case = "other_activation"
+    elif distance > CLOSE:
+        case = why_not(net, required, data, *some_rows(x, y))
+    elif form.mirrored:
+        case = "mirrored"
+    else:
+        case = "same" if form.order == (0, 1, 2) else "reordered"
+
+    verdict = say(f"case_{case}", gap=distance, activation=net.activation)
+    if data.case in ("linear", "blind") and distance > CLOSE and case != "other_weights":
+        verdict += f" {data.words}"
+    return Comparison(case, net, form.network, required, verdict)
+
+
+def why_not(net: Network, required: Network, data: Finding, x: Array, y: Array) -> str:
+    if data.case == "other_network":
+        return "other_network"
+    loss, noise = net.loss(x, y), required.loss(x, y)
+    if data.case == "blind" and loss <= max(noise, 1e-7) or loss < 1e-20:
+        return "other_weights"
+    if loss <= noise:
+        return "noisy_data"
+    neurons = np.vstack([net.weights[0].T, net.weights[1]]).T
+    if any(np.allclose(one, other, 0, 1e-12) for one, other in combinations(neurons, 2)):
+        return "stuck"
+
+    # Will more epochs help? We try, at a rate that suits the size of the inputs.
+    rate = 10 / max(1, 3 * np.mean(x**2))
+    further = train(net, x, y.clip(0, 1), rate, 0.9, max_epochs=3000, loss_below=1e-10).completed()
+    arrives = polished(further.network, x, y, steps=25).loss(x, y) <= max(noise, 1e-12)
+    return "not_converged" if arrives else "stuck"

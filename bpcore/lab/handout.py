@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from bpcore.maths.arguments import Array
-from bpcore.maths.network import Network
+from bpcore.core import Array
+from bpcore.network import Network
 
 TARGET = Network([[[1, 4, -3], [5, -2, 4], [2, -3, 1]], [[2, 4, -2], [-3, 2, 3]]])
 for matrix in TARGET.weights:
@@ -24,7 +24,11 @@ def csv_text(x: Array, y: Array) -> str:
     return "\n".join(["x1,x2,x3,y1,y2", *rows, ""])
 
 
-def course_csv() -> str:
-    """The text of the course's 3lab_data.csv: the required weights, used without any sigmoid."""
+def course_data() -> tuple[Array, Array]:
+    """The numbers in the course's 3lab_data.csv: the required weights, used without any sigmoid."""
     x = np.array(list(product(range(10), repeat=3)), dtype=float)
-    return csv_text(x, Network(TARGET.weights, activation="linear").predict(x))
+    return x, Network(TARGET.weights, activation="linear").predict(x)
+
+
+def course_csv() -> str:
+    return csv_text(*course_data())

@@ -1,78 +1,100 @@
-"""Fitting a 3-3-2 network to its data by backpropagation with momentum, from the data alone."""
-
-from collections.abc import Iterable
+"""Fitting a 3-3-2 network to its data, from the data alone."""
 
 import numpy as np
 from numpy.typing import ArrayLike
+from tqdm import tqdm
 
+from bpcore import core
+from bpcore.arguments import as_batch
+from bpcore.core import Array
+from bpcore.files import Refusal
+from bpcore.lab.handout import TARGET
 from bpcore.lab.symmetry import forms
 from bpcore.language import say
-from bpcore.maths.arguments import Array
-from bpcore.maths.network import Network
-from bpcore.maths.training import Run, train, training_set
+from bpcore.network import Network, flattened, quietly, require_network
+from bpcore.training import training_set
 
-SIZES = [3, 3, 2]
 EXACT = 1e-24  # a loss this small pins the lab's weights to about nine digits
-FITS = 1e-7  # outputs right to three decimals: all that rounded data may allow
-# Small starts all tend toward the same valley. Where that one is poor, wider starts find others.
-SPREADS = [0.5] * 3 + [2.0] * 17
+FITS = 1e-6  # outputs right to about three decimals
+STARTS = 150
+ENOUGH_ROWS = 300  # for a search; more would only slow it
 
 
-def solve(x: ArrayLike, y: ArrayLike, seed: int = 0) -> Network:
-    """A 3-3-2 sigmoid network without biases that fits the data, or a ValueError that says why."""
-    x, y = training_set(Network.random(SIZES, bias=False), x, y)
-    evening = evening_out(x)
-    x = x @ evening
-    rng = np.random.default_rng(seed)
-    starts = (Network.random(SIZES, int(rng.integers(2**32)), False, spread=s) for s in SPREADS)
-    best = best_from(starts, x, y)
-    for _ in range(2):
-        # A poor minimum often has the right neurons facing the wrong way: try them mirrored.
-        mirrored = [f.network for f in forms(best.network, np.inf) if f.order == (0, 1, 2)]
-        best = best_from(mirrored, x, y, best)
-    # Weights that the data hardly feels lie along a flat valley, and need far more momentum.
-    best = descend_while_it_pays(best, x, y, momentum=0.998, rounds=8)
-    if best.losses[-1] > FITS:
-        raise ValueError(say("no_fit", starts=len(SPREADS), loss=best.losses[-1], needed=FITS))
-    hidden, output = best.network.weights
-    return Network([hidden @ evening.T, output])
+@quietly
+def jacobian(x: ArrayLike, net: Network = TARGET) -> Array:
+    """How each output (a row per sample and output) moves with each weight (a column)."""
+    require_network("net", net)
+    x = as_batch("x", x, net.sizes[0])
+    outputs, blocks = net.predict(x), []
+    for error in np.eye(net.sizes[-1]):
+        # With an error of 1 in one output and 0 in the rest, the deltas are that output's.
+        passes = core.backpropagate(
+            net.weights, net.biases or [], net.activations, x, outputs - error
+        )
+        layers = zip(passes.deltas, passes.signals[:-1], strict=True)
+        products = [delta[:, :, None] * signal[:, None, :] for delta, signal in layers]
+        blocks.append(np.hstack([block.reshape(len(x), -1) for block in products]))
+    return np.stack(blocks, axis=1).reshape(outputs.size, -1)
 
 
-def best_from(starts: Iterable[Network], x: Array, y: Array, *known: Run) -> Run:
-    runs = list(known)
-    for start in starts:
-        if runs and runs[-1].losses[-1] < FITS**2:
+def polished(net: Network, x: Array, y: Array, steps: int = 120) -> Network:
+    """Levenberg and Marquardt's method: each step solves for all weights at once."""
+    damping, loss = 1e-2, net.loss(x, y)
+    for _ in range(steps):
+        slopes, errors = jacobian(x, net), (net.predict(x) - y).ravel()
+        change = np.linalg.solve(slopes.T @ slopes + damping * np.eye(15), slopes.T @ errors)
+        hidden, output = np.split(flattened(net) - change, [9])
+        trial = Network([hidden.reshape(3, 3), output.reshape(2, 3)])
+        trial_loss = trial.loss(x, y)
+        has_settled = abs(trial_loss - loss) <= 1e-7 * loss
+        if trial_loss < loss:
+            net, loss, damping = trial, trial_loss, max(damping / 4, 1e-12)
+        else:
+            damping *= 5
+        if loss < EXACT or has_settled:
             break
-        # Much momentum at the very start would throw the neurons into saturation.
-        warmed_up = carry_on(start, x, y, 5.0, 0.94)
-        runs.append(descend_while_it_pays(warmed_up, x, y, momentum=0.98, rounds=4))
-    return min(runs, key=lambda run: run.losses[-1])
+    return net
+
+
+def rounding_loss(y: Array) -> float:
+    """The most that the targets' rounding can add to the loss."""
+    decimals = next((d for d in range(2, 12) if np.allclose(y, y.round(d), 0, 1e-15)), None)
+    return 0.25 * 10.0 ** (-2 * decimals) if decimals else EXACT
+
+
+def some_rows(x: Array, y: Array) -> tuple[Array, Array]:
+    rows = np.sort(np.random.default_rng(0).permutation(len(x))[:ENOUGH_ROWS])
+    return x[rows], y[rows]
 
 
 def evening_out(x: Array) -> Array:
-    """A matrix that spreads the inputs like points in [−1, 1]³, so that one rate suits all data."""
+    """A matrix that spreads the inputs like points in [−1, 1]³, so that one start suits all data."""
     spreads, directions = np.linalg.eigh(3 * x.T @ x / len(x))
     used = spreads > 1e-14 * spreads.max()
     return directions * used / np.sqrt(np.where(used, spreads, 1.0))
 
 
-def carry_on(net: Network, x: Array, y: Array, rate: float, momentum: float) -> Run:
-    """One round. The more momentum, the longer the speed needs to build up."""
-    run = train(net, x, y, rate, momentum, max_epochs=round(30 / (1 - momentum)), loss_below=EXACT)
-    if run.stopped_by == "interrupted":
-        raise KeyboardInterrupt
-    return run
-
-
-def descend_while_it_pays(best: Run, x: Array, y: Array, momentum: float, rounds: int) -> Run:
-    rate = 40.0
-    for _ in range(rounds):
-        run = carry_on(best.network, x, y, rate, momentum)
-        share_left = run.losses[-1] / max(best.losses[-1], EXACT)
-        if share_left > 1.001:
-            rate /= 2
-            continue
-        best = run
-        if run.stopped_by == "loss" or share_left > 0.8:
+def solve(x: ArrayLike, y: ArrayLike, seed: int = 0) -> Network:
+    """A 3-3-2 sigmoid network without biases that fits the data, or a ValueError that says why."""
+    all_x, all_y = training_set(TARGET, x, y)
+    evening = evening_out(all_x)
+    x, y = some_rows(all_x @ evening, all_y)
+    rng, good_enough = np.random.default_rng(seed), rounding_loss(y)
+    best, best_loss, confirmations, waiting = TARGET, np.inf, 0, []
+    for _ in tqdm(range(STARTS), unit="start", delay=1, leave=False):
+        fresh = Network.random(TARGET.sizes, int(rng.integers(2**32)), bias=False, spread=1.5)
+        net = polished(waiting.pop() if waiting else fresh, x, y)
+        loss = net.loss(x, y)
+        confirmations += abs(loss - best_loss) < 1e-3 * loss
+        if loss < 0.999 * best_loss:
+            best, best_loss, confirmations = net, loss, 0
+            # A poor minimum often has the right neurons facing the wrong way: try them mirrored.
+            waiting = [f.network for f in forms(net, np.inf) if f.mirrored and f.order == (0, 1, 2)]
+        if best_loss <= good_enough or confirmations >= 8:
             break
+
+    hidden, output = polished(best, all_x @ evening, all_y, steps=10).weights
+    best = Network([hidden @ evening.T, output])
+    if (loss := best.loss(all_x, all_y)) > (needed := max(FITS, good_enough)):
+        raise Refusal(say("no_fit", loss=loss, needed=needed))
     return best

@@ -1,0 +1,1 @@
+"""A student's working code as a file to hand in."""

@@ -1,0 +1,1 @@
+"""Reading a student's table of inputs and targets."""

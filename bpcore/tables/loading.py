@@ -1,0 +1,79 @@
+"""From cells to numbers."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from bpcore.arguments import require_kind
+from bpcore.core import Array
+from bpcore.files import Refusal
+from bpcore.language import say
+from bpcore.tables.columns import Columns, Names, with_numbered_header
+from bpcore.tables.reading import NUMBER, Row, Table, read_table
+
+THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+AS_PYTHON = str.maketrans(",−", ".-", " \u00a0\u202f")
+USUAL_DECIMALS = [(".", ","), (".", " "), (",", ";")]  # a mark, between such delimiters
+MOST_CLASSES = 100
+
+
+def load_csv(
+    path: str | Path, inputs: int | Names | None = None, targets: Names | None = None
+) -> tuple[Array, Array]:
+    """Inputs and targets: the columns that you name or count, or else those named x… and y…."""
+    require_kind("path", path, str | Path, "the name of a file")
+    names_are_given = targets is not None or isinstance(inputs, str | list | tuple)
+    table = with_numbered_header(read_table(Path(path).expanduser()), names_are_given)
+    columns = Columns(table, str(path))
+    x, y = columns.split(inputs, targets)
+    numeric = x + [c for c in y if not columns.is_text(c)]
+    numbers = dict(zip(numeric, numbers_in(table, numeric).T, strict=True))
+    of_targets = [numbers[c] if c in numbers else classes_in(table, c) for c in y]
+    return np.column_stack([numbers[c] for c in x]), np.column_stack(of_targets)
+
+
+def refusal(cause: str, row: Row, c: int) -> Refusal:
+    return Refusal(say(cause, line=row.line, column=c + 1, cell=repr(row.cells[c][:40])))
+
+
+def classes_in(table: Table, c: int) -> Array:
+    """One column for each class, in sorted order."""
+    for row in table.rows:
+        if not row.cells[c]:
+            raise refusal("csv_empty", row, c)
+        if not any(map(str.isalpha, row.cells[c])):  # such as 12% or 1.234,5
+            raise refusal(why_no_number(row.cells[c]), row, c)
+    classes, numbers = np.unique([row.cells[c] for row in table.rows], return_inverse=True)
+    if len(classes) > MOST_CLASSES:
+        raise Refusal(say("csv_many_classes", column=c + 1, count=len(classes), most=MOST_CLASSES))
+    return np.eye(len(classes))[numbers]
+
+
+def why_no_number(cell: str) -> str:
+    if NUMBER.fullmatch(re.sub(r"(?<=\d)[.,'](?=\d{3}\b)", "", cell)):
+        return "csv_ambiguous"
+    return "csv_not_a_number" if cell else "csv_empty"
+
+
+def numbers_in(table: Table, columns: list[int]) -> Array:
+    """A file has one decimal mark, and must leave no doubt that it is one."""
+    numbers = np.empty((len(table.rows), len(columns)))
+    mark, first_marked, is_proven = "", None, False
+    for i, row in enumerate(table.rows):
+        for j, c in enumerate(columns):
+            cell = row.cells[c]
+            if not NUMBER.fullmatch(cell):
+                raise refusal(why_no_number(cell), row, c)
+            if "." in cell or "," in cell:
+                if not mark:
+                    mark, first_marked = "." if "." in cell else ",", (row, c)
+                if mark not in cell:
+                    raise refusal("csv_two_marks", row, c)
+                is_proven = is_proven or not THOUSANDS.fullmatch(cell)
+            numbers[i, j] = value = float(cell.translate(AS_PYTHON))
+            if abs(value) == np.inf:
+                raise refusal("csv_not_a_number", row, c)
+    if first_marked and not is_proven and (mark, table.delimiter) not in USUAL_DECIMALS:
+        raise refusal("csv_ambiguous", *first_marked)
+    return numbers
