@@ -6,29 +6,35 @@ from functools import lru_cache
 
 import numpy as np
 from contourpy import contour_generator
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 from PIL import Image
 
 from bpcore.drawing import svg
 from bpcore.drawing.svg import BLUE, GREY, INK, ORANGE, Box
-from bpcore.maths.arguments import Array
+from bpcore.core import Array
+from bpcore.printing import SUPERSCRIPTS, typeset
 
 Span = tuple[float, float]
 
-# Transparent in the middle, so that it suits a light and a dark page.
-SIGNS = LinearSegmentedColormap.from_list(
-    "signs", [(0, ORANGE + "a0"), (0.5, ORANGE + "00"), (0.5, BLUE + "00"), (1, BLUE + "a0")], N=32
-)
-PALETTE = SIGNS(np.arange(SIGNS.N), bytes=True).tobytes()
+SHADES = 32
+
+
+def palette() -> bytes:
+    """From orange to blue, and transparent in the middle, to suit a light and a dark page."""
+    strengths = np.linspace(-1, 1, SHADES)
+    colours = [f"{(BLUE if s > 0 else ORANGE)[1:]}{round(160 * abs(s)):02x}" for s in strengths]
+    return bytes.fromhex("".join(colours))
+
+
+PALETTE = palette()
 
 
 def heat_map(box: Box, values: Array, span: Span) -> str:
     """One small PNG: thousands of rectangles would slow the browser. Row 0 is at the bottom."""
     png = io.BytesIO()
-    shades = SIGNS.N * (values[::-1] - span[0]) / (span[1] - span[0])
-    image = Image.fromarray(shades.clip(0, SIGNS.N - 1).astype(np.uint8))
+    shades = SHADES * (values[::-1] - span[0]) / (span[1] - span[0])
+    image = Image.fromarray(shades.clip(0, SHADES - 1).astype(np.uint8))
     image.putpalette(PALETTE, "RGBA")
     image.save(png, "png")
     return (
@@ -57,32 +63,29 @@ class Plot:
         self.box, self.x_span, self.y_span, self.log = box, x_span, y_span, log
 
     def at(self, xs: ArrayLike, ys: ArrayLike) -> list[tuple[float, float]]:
-        """Places on the page. Far-off points are drawn in, but stay well outside the frame."""
-        heights = np.log10(np.maximum(ys, 1e-300)) if self.log else ys
-        across, up = (
-            np.clip((np.ravel(values) - low) / (high - low), -1e3, 1e3)
-            for values, (low, high) in ((xs, self.x_span), (heights, self.y_span))
-        )
+        """Places on the page."""
+        heights = np.log10(np.clip(ys, 1e-300, 1e300)) if self.log else ys
         left, top, width, height = self.box
-        return list(zip((left + width * across).tolist(), (top + height * (1 - up)).tolist()))
+        (x_low, x_high), (y_low, y_high) = self.x_span, self.y_span
+        across = left + width * (np.ravel(xs) - x_low) / (x_high - x_low)
+        down = top + height * (y_high - np.ravel(heights)) / (y_high - y_low)
+        return list(zip(across.tolist(), down.tolist(), strict=True))
 
     def axes(self, x_label: str, y_label: str, *contents: str) -> str:
         """The frame and its labels, around contents that are cut off at the frame."""
         left, top, width, height = self.box
         frame = f'x="{left}" y="{top}" width="{width}" height="{height}"'
         parts = [f'<svg {frame} viewBox="{left} {top} {width} {height}">', *contents, "</svg>"]
-        parts += [
-            svg.rect(self.box, stroke=GREY),
-            svg.text(left, top - 14, y_label, anchor="start"),
-        ]
-        parts.append(svg.text(left + width / 2, top + height + 33, x_label))
+        parts.append(svg.rect(self.box, stroke=GREY))
+        parts.append(svg.text(left, top - 12, y_label, "start"))
+        parts.append(svg.text(left + width / 2, top + height + 29, x_label))
         for value in ticks(self.x_span, int(width // 55)):
-            x = self.at(value, 1)[0][0]
-            parts.append(svg.text(x, top + height + 13, f"{value:zg}", 12))
-        for value in ticks(self.y_span, 5):
-            y = self.at(0, 10**value if self.log else value)[0][1]
-            words = f"1e{value:z.0f}" if self.log else f"{value:zg}"
-            parts.append(svg.text(left - 5, y, words, 12, "end"))
+            x, _ = self.at(value, 1)[0]
+            parts.append(svg.text(x, top + height + 12, typeset(value, "g")))
+        for value in ticks(self.y_span, min(5, int(height // 28))):
+            _, y = self.at(0, 10**value if self.log else value)[0]
+            power = "10" + str(round(value)).translate(SUPERSCRIPTS)
+            parts.append(svg.text(left - 5, y, power if self.log else typeset(value, "g"), "end"))
         return "".join(parts)
 
     def curve(

@@ -1,104 +1,113 @@
-"""Lessons 02 and 03: a nudge, a walk downhill, and what stops a gradient."""
-
-from itertools import islice
+"""Lesson 02: a nudge, a nudge along a path, and a nudge that takes two routes."""
 
 import numpy as np
 
+from bpcore.core import ACTIVATIONS
 from bpcore.drawing import svg
-from bpcore.drawing.diagram import Diagram
-from bpcore.drawing.plot import Plot, grid
-from bpcore.drawing.svg import BLUE, DASHED, GREY, ORANGE, Box, Picture
+from bpcore.drawing.diagram import sign_colour
+from bpcore.drawing.plot import Plot
+from bpcore.drawing.svg import BLUE, DASHED, GREEN, GREY, ORANGE, Box, Picture, Point
 from bpcore.explorers.explorer import Explorer, slider
-from bpcore.explorers.forward_pass import neurons_with, weight_name
 from bpcore.language import say
-from bpcore.maths.activations import ACTIVATIONS, sigmoid
-from bpcore.maths.descent import descend
-from bpcore.maths.gradient_task import backprop_gradients
-from bpcore.maths.network import Network
-from bpcore.printing import brief, fixed
+from bpcore.network import Network, sigmoid
+from bpcore.printing import brief, indexed
 
 ZS = np.linspace(-12, 12, 193)
+slope_at = ACTIVATIONS["sigmoid"].slope
 
 
 def nudge() -> Explorer:
-    plot = Plot(Box(50, 30, 780, 200), (-6, 6), (-0.05, 1.05))
+    plot = Plot(Box(40, 26, 590, 190), (-6, 6), (-0.05, 1.05))
 
     def draw(z: float, size: float) -> Picture:
         ends = np.array([z - size, z + size])
         low, high = sigmoid(ends)
-        measured, exact = (high - low) / (2 * size), ACTIVATIONS["sigmoid"].slope(sigmoid(z))
+        measured, exact = (high - low) / (2 * size), float(slope_at(sigmoid(z)))
         far = np.array([-12.0, 12.0])
         contents = [
             plot.curve(ZS, sigmoid(ZS), BLUE),
             plot.curve(far, low + measured * (far - ends[0]), ORANGE, 2, DASHED),
             plot.dots(ends, [low, high]),
         ]
-        caption = say("nudge_caption", measured=fixed(measured), exact=fixed(exact))
-        return svg.picture(275, [plot.axes("z", "σ(z)", *contents)], caption)
+        caption = say("nudge_caption", measured=brief(measured, 4), exact=brief(exact, 4))
+        return svg.picture(256, [plot.axes("z", "σ(z)", *contents)], caption)
 
     controls = {"z": slider("z", 1, -5, 5), "size": slider("ε", 2, 0.05, 3, 0.05)}
-    presets = {"preset_tiny_nudge": {"size": 0.05}, "preset_flat": {"z": 5, "size": 0.05}}
-    return Explorer(draw, controls, presets)
+    return Explorer(draw, controls, {say("preset_tiny_nudge"): {"size": 0.05}})
 
 
-def descent() -> Explorer:
-    x = np.array([[-1.0], [0.0], [1.0], [2.0], [3.0]])
-    y, start, steps = x - 1, Network([[[-2.0]]], [[-2.5]], "linear"), 30
-    surface = Plot(Box(40, 30, 380, 240), (-4, 6), (-4.5, 2))
-    history = Plot(Box(510, 30, 330, 240), (0, steps), (-8, 4), log=True)
-    plane = grid(surface.x_span, surface.y_span, 40)
-    losses = np.reshape([Network([[[w]]], [[b]], "linear").loss(x, y) for w, b in plane], (40, 40))
-    rings = "".join(
-        surface.contour(losses, level, GREY, 1) for level in (0.3, 1.5, 4, 8, 14, 22, 32)
+def station(place: Point, name: str, value: float) -> str:
+    x, y = place
+    return (
+        svg.circle(x, y, 28)
+        + svg.text(x, y - 10, name)
+        + svg.text(x, y + 7, brief(value, 3 if abs(value) < 1 else 2))
     )
 
-    def draw(rate: float) -> Picture:
-        states = list(islice(descend(start, x, y, rate, 0.0), steps + 1))
-        w, b = np.transpose([state.parameters for state in states])
-        loss = [float(state.loss) for state in states]
-        walk = surface.curve(w, b, BLUE, 1.5) + surface.dots(w, b, BLUE, 6)
-        marks = surface.crosses(1, -1, arm=6) + surface.dots(w[0], b[0])
-        parts = [
-            surface.axes("w", "b", rings, walk, marks),
-            history.axes(say("step"), say("loss"), history.curve(range(steps + 1), loss, BLUE)),
-        ]
-        crossings = np.count_nonzero(np.diff(np.sign(w[:6] - 1)))
-        verdict = "overshoots" if crossings > 3 else "crawls" if loss[-1] > 1e-3 else "converges"
-        verdict = "diverges" if loss[-1] > loss[0] else verdict
-        return svg.picture(315, parts, say(f"descent_{verdict}", loss=brief(loss[-1])))
 
-    rates = {"crawl": 0.02, "converge": 0.25, "overshoot": 0.55, "diverge": 0.6}
-    presets = {f"preset_{name}": {"rate": rate} for name, rate in rates.items()}
-    return Explorer(draw, {"rate": slider("η", 0.02, 0.01, 0.7, 0.01)}, presets)
+def link(start: Point, end: Point, factor: float) -> str:
+    words = svg.text_along(start, end, 0.5, f"× {brief(factor)}")
+    return svg.path(svg.line(start, end), GREY, 2) + svg.traveller(start, end, GREEN) + words
 
 
-def gradient_flow() -> Explorer:
-    diagram = Diagram(Box(10, 10, 560, 240), [1, 2, 1])
-    plot = Plot(Box(640, 30, 200, 190), (-11, 11), (-0.05, 1.05))
+def path() -> Explorer:
+    places = [(50.0 + 180 * number, 45.0) for number in range(4)]
 
-    def draw(u1: float, w11: float, b1: float) -> Picture:
-        hidden, biases, output = [[w11], [-1.0]], [b1, 0.0], [u1, 2.0]
-        *rows, last = backprop_gradients([1.0], hidden, biases, output, -1.0, 0.0)
-        gradients = [np.array(rows)[:, :-1], np.array([last[:-1]])]
-        signals = Network([hidden, [output]], [biases, [-1.0]]).signals([1.0])
-        labels = {
-            (k, j, i): f"∂L/∂{weight_name(k, j, i)} = {brief(gradients[k][j, i].item())}"
-            for k, j, i in diagram.all_edges
+    def draw(x: float, w: float) -> Picture:
+        z = w * x - 0.5
+        y = float(sigmoid(z))
+        values = {"w": w, "z": z, "y": y, "L": 0.5 * (y - 1) ** 2}
+        factors = [x, y * (1 - y), y - 1]
+        nudges = np.cumprod([1, *factors])
+        parts = [link(places[i], places[i + 1], factor) for i, factor in enumerate(factors)]
+        parts.append(svg.path("M10 210H630", GREY, 1))
+        parts.append(svg.text(320, 98, say("size_of_the_nudge")))
+        for place, name, size in zip(places, values, nudges, strict=True):
+            height = 40 * abs(size)
+            bar = Box(place[0] - 22, 210 - height if size > 0 else 210, 44, max(height, 1))
+            parts += [station(place, name, values[name]), svg.rect(bar, sign_colour(size))]
+            parts.append(svg.text(place[0], bar.top - 10, brief(size)))
+        product = " · ".join(f"({brief(f)})" if f < 0 else brief(f) for f in factors)
+        return svg.picture(
+            240, parts, say("path_caption", product=product, slope=brief(nudges[-1]))
+        )
+
+    controls = {"x": slider("x", 2, 0, 2), "w": slider("w", 0.5, -4, 4)}
+    return Explorer(draw, controls, {say("preset_flat"): {"w": -4}})
+
+
+def branches() -> Explorer:
+    start, middles, end = (32.0, 120.0), [(205.0, 40.0), (205.0, 200.0)], (378.0, 120.0)
+
+    def draw(v1: float, v2: float) -> Picture:
+        net = Network([[[v1], [v2]]])
+        passes = net.passes([0.5], [1, 1])
+        deltas = passes.deltas[0][0]
+        routes = deltas * [v1, v2]
+        parts = []
+        for q, middle in enumerate(middles):
+            parts += [link(start, middle, [v1, v2][q]), link(middle, end, deltas[q])]
+            parts.append(station(middle, indexed("s", q), passes.sums[0][0, q]))
+        parts += [station(start, "a", 0.5), station(end, "L", net.loss([0.5], [1, 1]))]
+        # The second bar begins where the first one ends.
+        bars = [(0, routes[0]), (routes[0], routes[1]), (0, routes.sum())]
+        scale = 90 / max(0.15, abs(routes[0]), abs(routes.sum()))
+        for column, (base, size) in enumerate(bars):
+            x, top = 465 + 70 * column, 120 - scale * max(base, base + size)
+            parts.append(
+                svg.rect(Box(x - 20, top, 40, max(scale * abs(size), 1)), sign_colour(size))
+            )
+            parts.append(svg.text(x, top - 10, brief(size)))
+            parts.append(
+                svg.text(x, 232, say("both") if column == 2 else say("route", number=column + 1))
+            )
+        parts.append(svg.path("M435 120H638", GREY, 1))
+        numbers = {
+            "first": brief(routes[0]),
+            "second": brief(routes[1]),
+            "both": brief(routes.sum()),
         }
-        a1 = signals[1][0, :1]
-        parts = [
-            diagram.edges(gradients, full=0.2) + diagram.labels(labels),
-            neurons_with(diagram, signals, {}),
-            plot.axes("z₁", "a₁", plot.curve(ZS, sigmoid(ZS), BLUE), plot.dots(w11 + b1, a1)),
-        ]
-        slope = brief(ACTIVATIONS["sigmoid"].slope(a1).item())
-        caption = say("flow_caption", u=fixed(u1, 1), slope=slope, gradient=brief(rows[0][0]))
-        return svg.picture(265, parts, caption)
+        return svg.picture(244, parts, say("branches_caption", **numbers))
 
-    controls = {
-        "u1": slider("u₁", 2, -5, 5),
-        "w11": slider("w₁₁", 0.5, -5, 5),
-        "b1": slider("b₁", 0, -5, 5),
-    }
-    presets = {"preset_blocked": {"u1": 0}, "preset_saturated": {"w11": 5, "b1": 5}}
-    return Explorer(draw, controls, presets)
+    controls = {"v1": slider("v₁", 2, -3, 3), "v2": slider("v₂", -1, -3, 3)}
+    return Explorer(draw, controls, {})

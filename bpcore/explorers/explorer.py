@@ -3,23 +3,48 @@
 import base64
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from html import escape
+from threading import RLock
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
+from IPython import get_ipython
 
-from bpcore.drawing.svg import WIDTH, Picture
+from bpcore.drawing.svg import Picture
 from bpcore.language import say
 
-Controls = dict[str, widgets.ValueWidget]
-Presets = Mapping[str, Mapping[str, Any]]  # by the key of their message
-# Narrow readouts leave more of a row to the slider itself.
-STYLE = "<style>.bpcore-explorer .widget-hslider .widget-readout { min-width: 48px }</style>"
+Controls = dict[str, Any]
+Presets = Mapping[str, Mapping[str, Any]]  # by the label of their button
+SHOWN_WIDTH = 740
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+# ipywidgets has no way to name a slider's handle for screen readers, so the page does it.
+NAME_THE_SLIDERS = """setTimeout(() => {
+  for (const slider of document.querySelectorAll('.bpcore-explorer .widget-hslider'))
+    slider.querySelector('.noUi-handle, .ui-slider-handle')
+      ?.setAttribute('aria-label', slider.querySelector('label').textContent)
+}, 500)"""
+STYLE = f"""<style onload="{NAME_THE_SLIDERS}">
+.bpcore-explorer .widget-hslider {{
+  border: 1px solid var(--jp-border-color2, #ddd); border-radius: 4px; padding-left: 6px }}
+.bpcore-explorer .widget-hslider .widget-readout {{ min-width: 44px; font-weight: bold }}
+.bpcore-explorer .widget-hslider .widget-label {{ margin-right: 0 }}
+.bpcore-explorer .widget-html-content {{ line-height: 1.4; min-width: 0 }}
+/* On a slide, the controls stand beside the picture. */
+[data-jp-deck-mode] .bpcore-explorer {{
+  display: grid; grid-template: repeat(5, auto) 1fr / 660px minmax(0, 1fr); max-width: none !important }}
+[data-jp-deck-mode] .bpcore-explorer > * {{ grid-column: 2 }}
+[data-jp-deck-mode] .bpcore-explorer > .bpcore-screen {{ grid-area: 1 / 1 / 7 / 2 }}
+</style>"""
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 0.1) -> Any:
-    return widgets.FloatSlider(value, min=low, max=high, step=step, description=label)
+    form = ".1f" if step == 0.1 else ".2f"
+    return widgets.FloatSlider(
+        value, min=low, max=high, step=step, description=label, readout_format=form
+    )
 
 
 def choice_slider(label: str, value: Any, options: Sequence[Any]) -> Any:
@@ -32,94 +57,141 @@ def button(label: str, action: Callable[[], None], **traits: Any) -> Any:
     return made
 
 
-def as_html(picture: Picture) -> str:
-    # Room for two lines, so that a longer caption moves nothing.
-    caption = f'<div style="line-height:1.4;min-height:2.8em">{escape(picture.caption)}</div>'
-    return picture.svg + caption
+def panel(controls: Sequence[Any], columns: int) -> Any:
+    for control in controls:
+        control.style.description_width = "initial"
+        control.layout.width = "auto"
+    layout = {"grid_template_columns": f"repeat({columns}, minmax(0, 1fr))", "grid_gap": "0 8px"}
+    return widgets.GridBox(controls, layout=layout)
+
+
+def running_cell() -> tuple[str | None, int | None]:
+    """Its id, where the front end sends one, and its number in this session."""
+    shell: Any = get_ipython()
+    metadata = getattr(shell, "parent_header", {}).get("metadata", {})
+    return metadata.get("cellId"), getattr(shell, "execution_count", None)
 
 
 class Explorer(widgets.VBox):
     """`draw` takes the controls' values by name and returns the picture."""
 
-    def __init__(self, draw: Callable[..., Any], controls: Controls, presets: Presets) -> None:
-        self.draw, self.controls = draw, controls
+    alive: list["Explorer"] = []
+    _ipython_display_ = None  # ipywidgets 7 would otherwise bypass `_repr_mimebundle_`
+
+    def __init__(
+        self, draw: Callable[..., Picture], controls: Controls, presets: Presets, columns: int = 3
+    ) -> None:
+        self.draw, self.controls, self.columns = draw, controls, columns
         self.start = self.values
-        self.holding = False
-        self.failure = widgets.HTML(layout={"margin": "0"})
-        label_width = 1 + max((len(c.description) for c in controls.values()), default=0)
+        self.holding = self.is_gone = False
+        self.lock = RLock()  # controls may report on another thread than the one that plays
+        self.warning, self.screen = widgets.HTML(layout={"margin": "0"}), widgets.HTML()
+        self.screen.add_class("bpcore-screen")
+        self.buttons = [button(say("reset"), partial(self.preset, {}), icon="undo")]
+        self.buttons += [button(label, partial(self.preset, v)) for label, v in presets.items()]
+        self.redraw()  # here an error belongs to the cell, and is raised
         for control in controls.values():
-            control.style.description_width = f"{label_width}ch"
-            control.layout.width = "auto"
             control.observe(self.changed, "value")
-        panel = widgets.GridBox([*controls.values()])
-        panel.layout.grid_template_columns = "repeat(auto-fill, minmax(265px, 1fr))"
-        buttons = [button(say("reset"), self.preset({}), icon="undo")]
-        buttons += [button(say(key), self.preset(values)) for key, values in presets.items()]
-        self.buttons = widgets.HBox(buttons, layout={"flex_flow": "row wrap"})
-        children = [
-            widgets.HTML(STYLE, layout={"display": "none"}),
-            panel,
-            self.buttons,
-            self.failure,
-            self.make_screen(),
-        ]
-        super().__init__(children, layout={"max_width": f"{WIDTH}px"})
+        children = [widgets.HTML(STYLE, layout={"display": "none"}), *self.arranged()]
+        super().__init__(children, layout={"max_width": f"{SHOWN_WIDTH}px"}, _view_count=0)
         self.add_class("bpcore-explorer")
-        with np.errstate(all="ignore"):
-            self.redraw(None)  # here an error belongs to the cell, and is raised
+        self.observe(self.views_changed, "_view_count")
+        self.replace_earlier_ones()
+
+    def arranged(self) -> list[Any]:
+        controls = list(self.controls.values())
+        return [
+            panel(controls, min(len(controls), self.columns)),
+            self.row(self.buttons),
+            self.warning,
+            self.screen,
+        ]
+
+    def row(self, children: list[Any]) -> Any:
+        return widgets.HBox(children, layout={"flex_flow": "row wrap"})
 
     @property
     def values(self) -> dict[str, Any]:
         return {name: control.value for name, control in self.controls.items()}
 
-    def make_screen(self) -> Any:
-        self.screen = widgets.HTML()
-        return self.screen
+    def redraw(self) -> None:
+        with self.lock, np.errstate(all="ignore"):
+            self.picture = self.draw(**self.values)
+            # Room for two lines, so that a longer caption moves nothing.
+            caption = f'<div style="min-height:2.8em">{escape(self.picture.caption)}</div>'
+            self.screen.value = self.picture.svg + caption
 
-    def redraw(self, moved: str | None) -> None:
-        self.picture: Picture = self.draw(**self.values)
-        self.screen.value = as_html(self.picture)
-
-    def preset(self, values: Mapping[str, Any]) -> Callable[[], None]:
-        return lambda: self.set(**{**self.start, **values})
+    def preset(self, values: Mapping[str, Any]) -> None:
+        self.set(**{**self.start, **values})
 
     def set(self, **values: Any) -> None:
         """Move several controls, and draw once."""
-        self.holding = True
-        try:
-            for name, value in values.items():
-                self.controls[name].value = value
-        finally:
-            self.holding = False
-        self.changed({})
+        with self.lock:
+            self.holding = True
+            try:
+                for name, value in values.items():
+                    self.controls[name].value = value
+            finally:
+                self.holding = False
+        self.changed()
 
-    def changed(self, change: Mapping[str, Any]) -> None:
-        if not self.holding:
-            moved = next((n for n, c in self.controls.items() if c is change.get("owner")), "")
-            with self.showing_failure():
-                self.redraw(moved)
-                self.failure.value = ""
+    def changed(self, change: Any = None) -> None:
+        with self.lock, self.warning_on_failure():
+            if not self.holding:
+                self.redraw()
+                self.warn("")
+
+    def warn(self, words: str) -> None:
+        alert = f'<b role="alert" style="color:#d9480f">⚠ {escape(words)}</b>'
+        self.warning.value = alert if words else ""
 
     @contextmanager
-    def showing_failure(self) -> Iterator[None]:
+    def warning_on_failure(self) -> Iterator[None]:
         """Jupyter shows an error in a widget's callback nowhere, so we do."""
         try:
-            with np.errstate(all="ignore"):
-                yield
-        except Exception as error:
-            words = escape(say("explorer_failed", error=f"{type(error).__name__}: {error}"))
-            self.failure.value = f'<b role="alert" style="color:#d9480f">⚠ {words}</b>'
+            yield
+        except (Exception, KeyboardInterrupt) as error:
+            self.stop()
+            self.warn(say("explorer_failed", error=f"{type(error).__name__}: {error}"))
+
+    def stop(self) -> None:
+        """End whatever runs by itself."""
+
+    def views_changed(self, change: Any) -> None:
+        self.is_gone = not change["new"]  # its cell was cleared, deleted or run again
+        if self.is_gone:
+            self.stop()
+
+    def replace_earlier_ones(self) -> None:
+        self.cell, self.run_number = running_cell()
+        for other in list(Explorer.alive):
+            is_rerun = self.cell and other.cell == self.cell and other.run_number != self.run_number
+            if other.is_gone or is_rerun:
+                other.stop()
+                Explorer.alive.remove(other)
+                close_with_parts(other)
+        Explorer.alive.append(self)
+
+    def still(self) -> Picture:
+        return self.picture
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """Beside the live widget, a still for a notebook that is opened without running it.
 
         An untrusted notebook shows no SVG of its own, but does show one inside an <img>.
         """
-        source = "data:image/svg+xml;base64," + base64.b64encode(self.picture.svg.encode()).decode()
-        caption = escape(self.picture.caption)
-        still = (
-            f'<div class="bpcore-still"><img src="{source}" width="{WIDTH}" alt="{caption}">'
-            f"<p>{caption} <i>{escape(say('run_for_sliders'))}</i></p></div>"
+        drawing, caption = self.still()
+        source = "data:image/svg+xml;base64," + base64.b64encode(drawing.encode()).decode()
+        html = (
+            f'<div class="bpcore-still"><img src="{source}" width="{SHOWN_WIDTH}" '
+            f'alt="{escape(caption)}"><p>{escape(caption)} <i>{say("run_for_sliders")}</i></p></div>'
         )
-        live = super()._repr_mimebundle_(**options)
-        return {**live, "text/html": still, "text/plain": self.picture.caption}
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        return {WIDGET_VIEW: view, "text/html": html, "text/plain": caption}
+
+
+def close_with_parts(widget: Any) -> None:
+    looks = [getattr(widget, name) for name in ("layout", "style") if hasattr(widget, name)]
+    for part in [*getattr(widget, "children", ()), *looks]:
+        close_with_parts(part)
+    widget.close()

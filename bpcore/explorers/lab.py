@@ -3,20 +3,21 @@
 from functools import cache
 from itertools import product
 
+import ipywidgets as widgets
 import numpy as np
 
 from bpcore import lab
 from bpcore.drawing import svg
 from bpcore.drawing.diagram import Diagram
 from bpcore.drawing.plot import Plot
-from bpcore.drawing.svg import BLUE, DASHED, GREY, INK, ORANGE, Box, Picture
-from bpcore.explorers.explorer import Explorer, Presets, choice_slider
+from bpcore.drawing.svg import BLUE, DASHED, GREEN, GREY, INK, ORANGE, PINK, PURPLE, Box, Picture
+from bpcore.explorers.explorer import Explorer, choice_slider
 from bpcore.explorers.film import Film, position_slider
 from bpcore.lab.handout import ROW_NAMES
 from bpcore.language import say
-from bpcore.maths.network import Network
-from bpcore.maths.training import Run, train_many
-from bpcore.printing import brief, fixed, indexed
+from bpcore.network import Network
+from bpcore.printing import brief, indexed, typeset
+from bpcore.training import Run, train_many
 
 RATES = [0.5, 2, 5, 10, 15, 30, 60, 120, 250, 500]
 MOMENTA = [0, 0.5, 0.8, 0.9, 0.95, 0.99]
@@ -29,94 +30,105 @@ def all_runs() -> dict[tuple[float, float], tuple[Run, Network, str]]:
     """Every setting of the two sliders, trained side by side: run, aligned weights, outcome."""
     settings = list(product(RATES, MOMENTA))
     runs = train_many(Network.random([3, 3, 2], bias=False), *lab.samples(), settings, EPOCHS)
-    aligned = [lab.align(run.network) for run in runs]
-    return dict(zip(settings, zip(runs, aligned, map(outcome, runs, aligned))))
+    found = {}
+    for setting, run in zip(settings, runs, strict=True):
+        aligned = lab.align(run.network)
+        found[setting] = run, aligned, outcome(run, aligned)
+    return found
 
 
 def outcome(run: Run, aligned: Network) -> str:
     if run.losses[-1] < 1e-9:
         return "converges"
-    jumps = (
-        run.losses[-200:].max() > 1.5 * run.losses.min() and np.diff(run.losses[-200:]).max() > 0
-    )
+    late = run.losses[-200:]
+    jumps = late.max() > 1.5 * run.losses.min() and np.diff(late).max() > 0
     return "diverges" if jumps or lab.gap(aligned, lab.TARGET) > 6 else "stalls"
 
 
 def weights_panel(aligned: Network) -> str:
-    parts = [svg.text(500, 16, say("weights_title"), anchor="start")]
-    rows = zip(ROW_NAMES, np.vstack(aligned.weights), np.vstack(lab.TARGET.weights))
-    for row, (name, weights, required) in enumerate(rows):
-        parts.append(svg.text(515, 52 + 44 * row, name))
-        for column, (weight, wanted) in enumerate(zip(weights, required)):
-            box, there = (
-                Box(540 + 104 * column, 30 + 44 * row, 104, 44),
-                abs(weight - wanted) < 0.01,
-            )
-            parts += [svg.rect(box, BLUE, opacity=0.2) * bool(there), svg.rect(box, stroke=GREY)]
-            parts.append(
-                svg.text(box.left + 52, box.top + 14, fixed(weight, 2) + " ✓" * int(there))
-            )
-            parts.append(svg.text(box.left + 52, box.top + 32, f"({wanted:g})", 12))
-    return "".join(parts)
+    weights, required = np.vstack(aligned.weights), np.vstack(lab.TARGET.weights)
+    rows: list[list[str]] = [[] for _ in ROW_NAMES]
+    shades = {}
+    for (j, i), weight in np.ndenumerate(weights):
+        tick = ""
+        if abs(weight - required[j, i]) < 0.01:
+            tick, shades[j, i] = " ✓", BLUE
+        rows[j].append(f"{typeset(weight, '.2f')}{tick}\n({typeset(required[j, i], 'g')})")
+    names = [svg.text(388, 47 + 42 * j, name, "end") for j, name in enumerate(ROW_NAMES)]
+    title = svg.text(638, 14, say("weights_title"), "end")
+    return "".join([title, *names, svg.table((395, 26), (81, 42), rows, shades)])
 
 
-def map_panel(chosen: tuple[float, float]) -> str:
-    parts = [svg.text(505, 16, say("momentum"), anchor="start"), svg.text(680, 283, say("rate"))]
+def map_panel(chosen: tuple[float, float], known: set[tuple[float, float]]) -> str:
+    parts = [svg.text(345, 14, say("momentum"), "start"), svg.text(490, 265, say("rate"))]
     for (rate, momentum), (_, _, verdict) in all_runs().items():
-        box = Box(505 + 35 * RATES.index(rate), 213 - 36.5 * MOMENTA.index(momentum), 34, 35)
-        mark, colour = MARKS[verdict]
-        parts += [svg.rect(box, colour, opacity=0.35), svg.text(box.left + 17, box.top + 17, mark)]
+        box = Box(340 + 30 * RATES.index(rate), 201 - 35 * MOMENTA.index(momentum), 29, 34)
+        mark, colour = MARKS[verdict] if (rate, momentum) in known else ("", "none")
+        parts += [svg.rect(box, colour, GREY, opacity=0.35), svg.text(*box.middle, mark)]
         if (rate, momentum) == chosen:
             parts.append(f'<g stroke-width="3">{svg.rect(box, stroke=INK)}</g>')
-    parts += [svg.text(522 + 35 * i, 263, f"{rate:g}", 12) for i, rate in enumerate(RATES)]
-    parts += [svg.text(500, 230 - 36.5 * i, f"{m:g}", 12, "end") for i, m in enumerate(MOMENTA)]
+    parts += [svg.text(354 + 30 * i, 248, f"{rate:g}") for i, rate in enumerate(RATES)]
+    parts += [svg.text(335, 218 - 35 * i, f"{m:g}", "end") for i, m in enumerate(MOMENTA)]
     return "".join(parts)
 
 
 def lab_training(as_map: bool = False) -> Explorer:
-    plot = Plot(Box(50, 30, 385, 220), (0, EPOCHS), (-16, 0), log=True)
+    plot = Plot(Box(45, 26, 235 if as_map else 290, 210), (0, EPOCHS), (-17, 0.5), log=True)
+    visited = set()
 
-    def draw(rate: float, momentum: float) -> Picture:
+    def draw(rate: float, momentum: float, show_all: bool = False) -> Picture:
         run, aligned, verdict = all_runs()[rate, momentum]
+        visited.add((rate, momentum))
         shown = np.arange(0, len(run.losses), 5)  # an odd stride keeps a zigzag visible
         curve = plot.axes(say("epoch"), say("loss"), plot.curve(shown, run.losses[shown], BLUE, 2))
-        panel = map_panel((rate, momentum)) if as_map else weights_panel(aligned)
-        gap = brief(lab.gap(aligned, lab.TARGET), 2)
-        numbers = say("lab_caption", epochs=EPOCHS, loss=f"{run.losses[-1]:.0e}", gap=gap)
-        return svg.picture(295, [curve, panel], f"{say(f'lab_{verdict}')} {numbers}")
+        known = set(all_runs()) if show_all else visited
+        side = map_panel((rate, momentum), known) if as_map else weights_panel(aligned)
+        loss, gap = typeset(run.losses[-1], ".0e"), brief(lab.gap(aligned, lab.TARGET), 2)
+        numbers = say("lab_caption", epochs=EPOCHS, loss=loss, gap=gap)
+        return svg.picture(276, [curve, side], f"{say(f'lab_{verdict}')} {numbers}")
 
-    controls = {
-        "rate": choice_slider("η", 2, RATES),
-        "momentum": choice_slider("μ", 0, MOMENTA),
-    }
-    presets: Presets = {
-        "preset_converge": {"rate": 15, "momentum": 0.9},
-        "preset_no_momentum": {"rate": 15, "momentum": 0},
-        "preset_diverge": {"rate": 250, "momentum": 0.9},
-    }
+    controls = {"rate": choice_slider("η", 2, RATES), "momentum": choice_slider("μ", 0, MOMENTA)}
+    if as_map:
+        controls["show_all"] = widgets.Checkbox(False, description=say("show_all"), indent=False)
+    settings = [(15, 0), (15, 0.9), (250, 0.9)]
+    presets = {f"η = {rate}, μ = {m}": {"rate": rate, "momentum": m} for rate, m in settings}
     return Explorer(draw, controls, presets)
 
 
 def twelve_forms() -> Film:
     forms = lab.forms(lab.TARGET)
-    diagram = Diagram(Box(10, 10, 520, 260), [3, 3, 2], radius=20)
-    plot, along = Plot(Box(600, 30, 240, 180), (-1, 1), (0, 1)), np.linspace(-1, 1, 41)
+    diagram = Diagram(Box(2, 10, 215, 210), [3, 3, 2], radius=17)
+    plot, along = Plot(Box(470, 26, 160, 150), (-1, 1), (0, 1)), np.linspace(-1, 1, 41)
     x = np.column_stack([along, np.full(41, 0.5), np.full(41, -0.2)])
+    colours = [GREEN, PURPLE, PINK]  # of the neurons A, B and C, wherever they stand
 
-    def frame(number: int) -> Picture:
-        net, order, mirrored = forms[number]
-        labels = {edge: f"{net.weights[edge[0]][edge[1:]]:g}" for edge in diagram.all_edges}
+    def draw(frame: int) -> Picture:
+        net, order, mirrored = forms[frame]
         hidden = [("−" if j in mirrored else "") + "ABC"[j] for j in order]
-        names = [[indexed("x", i) for i in range(3)], hidden, ["y₁", "y₂"]]
-        parts = [diagram.edges(net.weights, full=5), diagram.labels(labels)]
-        parts += [diagram.neuron(k, j, n) for k, row in enumerate(names) for j, n in enumerate(row)]
+        parts = [diagram.edges(net.weights, full=5)]
+        for j in range(3):
+            parts.append(diagram.neuron(0, j, indexed("x", j)))
+            parts.append(diagram.neuron(1, j, hidden[j], ring=colours[order[j]]))
+        parts += [diagram.neuron(2, j, indexed("y", j)) for j in range(2)]
+
+        # A hidden neuron owns a row of the upper table and a column of the lower one.
+        into, out_of = ([[typeset(w, "g") for w in row] for row in m] for m in net.weights)
+        by_row = {(j, i): colours[order[j]] for j, i in np.ndindex(3, 3)}
+        by_column = {(j, i): colours[order[i]] for j, i in np.ndindex(2, 3)}
+        parts += [
+            svg.table((280, 26), (44, 32), into, by_row),
+            svg.table((280, 140), (44, 32), out_of, by_column),
+        ]
+        heights = [42, 74, 106, 156, 188]
+        parts += [svg.text(274, y, name, "end") for y, name in zip(heights, ROW_NAMES, strict=True)]
+
         y1, y2 = net.predict(x).T
         curves = plot.curve(along, y1, BLUE), plot.curve(along, y2, INK, extra=DASHED)
         parts.append(plot.axes("x₁", "x₂ = 0.5, x₃ = −0.2", *curves))
-        parts += [svg.legend(640, 266, "y₁", BLUE), svg.legend(740, 266, "y₂", INK, DASHED)]
-        outputs = fixed(net.predict(x[-1]), 6)
-        caption = say("forms_caption", number=number + 1, order=", ".join(hidden), y=outputs)
-        return svg.picture(280, parts, caption)
+        parts += [svg.legend(485, 226, "y₁", BLUE), svg.legend(560, 226, "y₂", INK, DASHED)]
+        outputs = f"{y1[-1]:.6f}, {y2[-1]:.6f}"
+        caption = say("forms_caption", number=frame + 1, order=", ".join(hidden), y=outputs)
+        return svg.picture(238, parts, caption)
 
-    presets = {"preset_reordered": {"frame": 2}, "preset_mirrored": {"frame": 6}}
-    return Film(lambda: frame, {}, presets, position_slider(say("form"), len(forms)), 1.5)
+    presets = {say("preset_reordered"): {"frame": 2}, say("preset_mirrored"): {"frame": 6}}
+    return Film(draw, {"frame": position_slider(say("form"), len(forms))}, presets, 1.5)

@@ -1,19 +1,25 @@
 """Lesson 06: a playground in which every choice of training is a control."""
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
-from typing import Any
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
+from IPython import get_ipython
 
-from bpcore.explorers.explorer import choice_slider
-from bpcore.explorers.film import Film, Frames, position_slider
-from bpcore.explorers.playground_picture import frames_of
+from bpcore.arguments import require
+from bpcore.checking.their_code import functions_reached
+from bpcore.drawing.svg import Picture
+from bpcore.explorers.explorer import button, choice_slider, panel
+from bpcore.explorers.film import Film, position_slider
+from bpcore.explorers.playground_picture import picture_of
 from bpcore.explorers.point_sets import PROBLEMS
 from bpcore.explorers.recording import FRAMES, SPREADS, Recording, Settings
 from bpcore.language import say
-from bpcore.maths.arguments import require
 
+SLICE = 0.01  # seconds of training between two looks at the controls
+BETWEEN_PICTURES = 0.035
+LAST = FRAMES - 1
 SLIDERS: dict[str, list[Any]] = {
     "noise": [0, 0.1, 0.2, 0.3, 0.5, 0.8],
     "samples": [20, 40, 100, 200],
@@ -29,17 +35,30 @@ MENUS = {
     "start": list(SPREADS),
     "edges": ["weights", "gradients"],
 }
-# Each guided experiment: where it begins, and the one change that answers its question.
-EXPERIMENTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
-    "free": ({}, {"problem": "spiral", "hidden": "8, 8", "samples": 200, "epochs": 1000}),
-    "xor": ({"problem": "xor", "hidden": ""}, {"hidden": "4"}),
-    "equal": ({"start": "equal"}, {"start": "random"}),
-    "deep": (
+
+
+class Experiment(NamedTuple):
+    about: list[str]  # the controls that are not folded away
+    beginning: dict[str, Any]
+    change: dict[str, Any]  # what answers its question
+
+
+EXPERIMENTS = {
+    "free": Experiment(
+        ["problem", "hidden", "rate"],
+        {},
+        {"problem": "spiral", "hidden": "8, 8", "samples": 200, "epochs": 1000},
+    ),
+    "xor": Experiment(["hidden", "epochs"], {"problem": "xor", "hidden": ""}, {"hidden": "4"}),
+    "equal": Experiment(["start", "hidden"], {"start": "equal"}, {"start": "random"}),
+    "deep": Experiment(
+        ["hidden", "activation"],
         {"hidden": "4, 4, 4, 4, 4", "activation": "sigmoid", "rate": 0.5, "edges": "gradients"},
         {"activation": "tanh"},
     ),
-    "rate": ({}, {"rate": 100}),
-    "overfit": (
+    "rate": Experiment(["rate", "momentum"], {}, {"rate": 100}),
+    "overfit": Experiment(
+        ["samples", "noise"],
         {"problem": "moons", "noise": 0.8, "samples": 20, "hidden": "8, 8", "epochs": 500},
         {"samples": 200},
     ),
@@ -57,37 +76,105 @@ def control(name: str, value: Any) -> Any:
     return widgets.Text(value, description=label, placeholder=say("none"), continuous_update=False)
 
 
+class Playground(Film):
+    def __init__(self, name: str, train_step: Callable[..., Any] | None) -> None:
+        self.name, self.experiment, self.train_step = name, EXPERIMENTS[name], train_step
+        values = {**Settings()._asdict(), "edges": "weights", **self.experiment.beginning}
+        if train_step:
+            values |= {"activation": "sigmoid", "rate": 5, "momentum": 0.9, "hidden": "6"}
+        controls = {name: control(name, value) for name, value in values.items()}
+        controls["activation"].disabled = bool(train_step)
+        # An experiment waits at epoch 0, so that there is time to predict.
+        controls["frame"] = position_slider(say("epoch"), FRAMES, at=LAST if name == "free" else 0)
+        self.run: Recording | None = None
+        self.drawn_at = 0.0
+        self.their_code = self.their_code_now()
+        super().__init__(self.picture_at, controls, {}, seconds_per_frame=0.045)
+        if train_step and (shell := get_ipython()):
+            shell.events.register("post_run_cell", self.after_a_cell)
+        self.wake()
+
+    def arranged(self) -> list[Any]:
+        about = self.experiment.about
+        rest = [c for name, c in self.controls.items() if name not in [*about, "frame"]]
+        folded = widgets.Accordion([panel(rest, 2)])
+        folded.set_title(0, say("more_settings"))
+        folded.selected_index = None
+        change = say("preset_spiral" if self.name == "free" else "preset_change")
+        self.buttons += [
+            button(say("preset_trained"), self.to_the_end),
+            button(change, self.try_change),
+        ]
+        shown = panel([self.controls[name] for name in about], len(about))
+        return [self.transport(), self.warning, self.screen, shown, self.row(self.buttons), folded]
+
+    def to_the_end(self) -> None:
+        self.set_playing(False)
+        self.set(frame=LAST)
+
+    def try_change(self) -> None:
+        self.preset({**self.experiment.change, "frame": 0})
+        self.play_or_pause()
+
+    def picture_at(self, frame: int, edges: str, **chosen: Any) -> Picture:
+        if not self.run or self.run.settings != Settings(**chosen):
+            self.run = None  # a new setting cancels the old run, even if the new one fails
+            run = Recording(Settings(**chosen), self.train_step)
+            run.train_toward(frame, SLICE)
+            self.run = run
+        self.drawn_at = time.monotonic()
+        return picture_of(self.run, frame, edges)
+
+    def still(self) -> Picture:
+        settings = Settings(**{name: self.controls[name].value for name in Settings._fields})
+        run = Recording(settings, self.train_step)
+        run.train_toward(self.position.value, seconds=10)
+        return picture_of(run, self.position.value, self.controls["edges"].value)
+
+    def changed(self, change: Any = None) -> None:
+        super().changed(change)
+        self.wake()
+
+    def play_or_pause(self) -> None:
+        if self.playing and self.run and self.is_behind():  # stay where the picture is
+            self.position.value = max(filter(self.run.has_reached, range(FRAMES)))
+        super().play_or_pause()
+
+    def stop(self) -> None:
+        super().stop()
+        self.run = None
+
+    def is_behind(self) -> bool:
+        run = self.run
+        return run is not None and not run.has_reached(self.position.value)
+
+    def catch_up(self) -> None:
+        if run := self.run:
+            run.train_toward(self.position.value, SLICE)
+        is_due = time.monotonic() > self.drawn_at + BETWEEN_PICTURES
+        if self.run and (is_due or not self.is_behind()):
+            self.redraw()
+
+    def their_code_now(self) -> list[Any]:
+        step: Any = self.train_step
+        newest = getattr(step, "__globals__", {}).get(getattr(step, "__name__", ""), step)
+        return [function.__code__ for function in functions_reached(newest)]
+
+    def after_a_cell(self, result: Any) -> None:
+        if self.comm and self.their_code_now() != self.their_code:
+            self.stop()
+            self.warn("")
+
+    def warn(self, words: str) -> None:
+        is_outdated = self.their_code_now() != self.their_code
+        super().warn(words or (say("step_changed") if is_outdated else ""))
+
+
 def playground(experiment: str = "free", train_step: Callable[..., Any] | None = None) -> Film:
     """Given your `train_step` from the lab, it trains with that."""
-    require(experiment in EXPERIMENTS, "experiment", repr(experiment), f"one of {[*EXPERIMENTS]}")
-    beginning, change = EXPERIMENTS[experiment]
-    values = {**Settings()._asdict(), "edges": "weights", **beginning}
-    if train_step:
-        values |= {"activation": "sigmoid", "rate": 5, "momentum": 0.9, "hidden": "6"}
-    controls = {name: control(name, value) for name, value in values.items()}
-    controls["activation"].disabled = bool(train_step)
-    recording = lru_cache(32)(lambda settings: Recording(settings, train_step))
-
-    def draw(edges: str, **settings: Any) -> Frames:
-        run = recording(Settings(**settings))
-        try:
-            list(run.record())
-        except BaseException:
-            recording.cache_clear()  # a run that broke off cannot be taken up again
-            raise
-        return frames_of(run, edges)
-
-    def ahead(moved: str) -> Iterator[None]:
-        """Train the neighbouring values of the sliders that are likely to move next."""
-        now = Settings(**{name: controls[name].value for name in Settings._fields})
-        likely = [] if train_step else [moved, "rate", "momentum"]
-        for name in filter(SLIDERS.__contains__, likely):
-            place = SLIDERS[name].index(getattr(now, name))
-            for value in SLIDERS[name][max(0, place - 1) : place + 2]:
-                yield from recording(now._replace(**{name: value})).record()
-
-    trained = {"frame": FRAMES - 1}
-    presets = {"preset_trained": trained, f"preset_{experiment}_changed": {**change, **trained}}
-    # An experiment waits at epoch 0, so that there is time to predict.
-    position = position_slider(say("epoch"), FRAMES, at=FRAMES - 1 if experiment == "free" else 0)
-    return Film(draw, controls, presets, position, 0.2, ahead)
+    require(
+        experiment in [*EXPERIMENTS], "experiment", repr(experiment), f"one of {[*EXPERIMENTS]}"
+    )
+    is_step = train_step is None or callable(train_step)
+    require(is_step, "train_step", f"{train_step!r:.60}", "a function")
+    return Playground(experiment, train_step)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bpcore.maths.arguments import Array
+from bpcore.core import Array
 
 PROBLEMS = ["xor", "circles", "moons", "spiral"]
 

@@ -1,21 +1,22 @@
 """A playground run: training with the chosen settings, keeping some epochs to look at."""
 
+import io
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
+import time
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bpcore.core import Array
 from bpcore.explorers.point_sets import points
 from bpcore.language import say
-from bpcore.maths.arguments import Array
-from bpcore.maths.descent import batches, descend, network_from
-from bpcore.maths.network import Network
+from bpcore.network import Network
+from bpcore.training import State, Step, epochs_of, momentum_step
 
-FRAMES = 31
+FRAMES = 51
 SPREADS = {"random": 1.0, "small": 0.05, "large": 5.0, "equal": 0.0}
-States = Iterator[tuple[Callable[[], Network], float]]  # building a Network each epoch is slow
 
 
 class Settings(NamedTuple):
@@ -39,60 +40,74 @@ def widths(text: str) -> list[int]:
     return [int(word) for word in words]
 
 
+def their_step(train_step: Callable[..., Any], rate: float, momentum: float) -> Step:
+    def step(state: State, x: Array, y: Array) -> tuple[State, Array]:
+        # They get copies, since their step may work in place.
+        weights, velocities = (
+            [a.copy() for a in part] for part in (state.weights, state.velocities)
+        )
+        with redirect_stdout(io.StringIO()):
+            weights, velocities = train_step(
+                weights, velocities, x.copy(), y.copy(), rate, momentum
+            )
+        after = State(Network(weights).weights, [], [np.asarray(v) for v in velocities])
+        return after, np.array(Network(state.weights).loss(x, y))
+
+    return step
+
+
 class Recording:
     """With a student's `train_step` the network is as in the lab: sigmoids, and no biases."""
 
     def __init__(self, settings: Settings, train_step: Callable[..., Any] | None) -> None:
-        self.settings, self.train_step = settings, train_step
-        self.points, self.y = points(
-            settings.problem, settings.samples, settings.noise, settings.seed
-        )
-        self.x = self.as_inputs(self.points)
-        test_points, self.test_y = points(settings.problem, 200, settings.noise, 1000)
-        self.test_x = self.as_inputs(test_points)
+        self.settings, self.is_theirs = settings, train_step is not None
+        problem, noise = settings.problem, settings.noise
+        self.points, self.y = points(problem, settings.samples, noise, settings.seed)
+        test_points, self.test_y = points(problem, 200, noise, seed=1000)
+        self.x, self.test_x = self.as_inputs(self.points), self.as_inputs(test_points)
         # Most happens early, so the frames lie closer together there.
         frames = np.arange(FRAMES)
-        self.epochs = frames + np.rint((settings.epochs - frames[-1]) * (frames / frames[-1]) ** 2)
+        extra = (settings.epochs - frames[-1]) * (frames / frames[-1]) ** 2
+        self.frame_epochs: list[int] = (frames + np.rint(extra).astype(int)).tolist()
+
+        self.first = self.first_network()
+        if train_step:
+            step = their_step(train_step, settings.rate, settings.momentum)
+        else:
+            step = momentum_step(self.first, settings.rate, settings.momentum)
+        start = State.at_rest(self.first.weights, self.first.biases)
+        self.states = epochs_of(step, start, self.x, self.y, settings.batch or None, settings.seed)
         self.losses: list[float] = []
-        self.kept: list[Network] = []
-        self.test_losses: list[float] = []
-        self.states = self.their_states() if train_step else self.our_states()
+        self.kept: dict[int, tuple[Network, float]] = {}  # by epoch, with the test loss
 
     def as_inputs(self, points: Array) -> Array:
         """Without biases, a third input that is always 1 lets the first layer shift."""
-        return np.column_stack([points, np.ones(len(points))]) if self.train_step else points
+        return np.column_stack([points, np.ones(len(points))]) if self.is_theirs else points
 
     def first_network(self) -> Network:
-        s, hidden = self.settings, widths(self.settings.hidden)
-        activations = [s.activation] * len(hidden) + ["sigmoid"]
-        sizes, bias = [self.x.shape[1], *hidden, 1], not self.train_step
-        net = Network.random(sizes, s.seed, bias, activations, SPREADS[s.start])
-        net.weights = [w + 0.5 * (s.start == "equal") for w in net.weights]
+        settings, hidden = self.settings, widths(self.settings.hidden)
+        sizes, activations = [self.x.shape[1], *hidden, 1], [settings.activation] * len(hidden)
+        spread, bias = SPREADS[settings.start], not self.is_theirs
+        net = Network.random(sizes, settings.seed, bias, [*activations, "sigmoid"], spread)
+        if settings.start == "equal":
+            net.weights = [np.full_like(matrix, 0.5) for matrix in net.weights]
         return net
 
-    def our_states(self) -> States:
-        s, net = self.settings, self.first_network()
-        for state in descend(net, self.x, self.y, s.rate, s.momentum, s.batch or None, s.seed):
-            yield partial(network_from, state.parameters, net), float(state.loss)
+    def has_reached(self, frame: int) -> bool:
+        return self.frame_epochs[frame] in self.kept
 
-    def their_states(self) -> States:
-        assert self.train_step
-        s, net, rng = self.settings, self.first_network(), np.random.default_rng(self.settings.seed)
-        velocities = [np.zeros_like(w) for w in net.weights]
-        while True:
-            yield partial(Network, net.weights), net.loss(self.x, self.y)
-            weights = [w.copy() for w in net.weights]
-            for x, y in batches(self.x, self.y, s.batch or s.samples, rng):
-                weights, velocities = self.train_step(weights, velocities, x, y, s.rate, s.momentum)
-            net = Network(weights)
-
-    def record(self) -> Iterator[None]:
-        """Train an epoch at a time. This may be left at any point and taken up again."""
-        wanted = set(self.epochs.tolist())
-        while len(self.losses) <= self.settings.epochs:
-            network, loss = next(self.states)
-            if len(self.losses) in wanted:
-                self.kept.append(network())
-                self.test_losses.append(self.kept[-1].loss(self.test_x, self.test_y))
-            self.losses.append(loss)
-            yield
+    @np.errstate(all="ignore")
+    def train_toward(self, frame: int, seconds: float) -> None:
+        """At least one epoch. The last one is kept too, so that a slow run shows its progress."""
+        deadline = time.monotonic() + seconds
+        while not self.has_reached(frame):
+            state, loss = next(self.states)
+            epoch, is_late = len(self.losses), time.monotonic() > deadline
+            self.losses.append(float(loss))
+            if is_late or epoch in self.frame_epochs:
+                net = state.network(self.first)
+                # A new dict, because a picture may be reading the old one.
+                frames = {e: self.kept[e] for e in self.frame_epochs if e in self.kept}
+                self.kept = frames | {epoch: (net, net.loss(self.test_x, self.test_y))}
+            if is_late:
+                break

@@ -4,17 +4,18 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from bpcore.arguments import require
 from bpcore.drawing import svg
-from bpcore.drawing.diagram import Diagram
-from bpcore.drawing.svg import GLOW, GREY, Box, Picture
+from bpcore.drawing.diagram import Diagram, bias_name, signal_name, weight_name
+from bpcore.drawing.svg import GLOW, GREEN, INK, PURPLE, WIDTH, Box, Picture
 from bpcore.explorers.film import Film, position_slider
-from bpcore.explorers.forward_pass import bias_name, signal_name, weight_name
-from bpcore.explorers.steps import SHOWN, Step, delta_name, short, steps_through
+from bpcore.explorers.steps import SHOWN, Step, delta_name, steps_through
+from bpcore.gradient_task import task_layers
 from bpcore.language import say
-from bpcore.maths.arguments import require
-from bpcore.maths.gradient_task import task_layers
-from bpcore.maths.network import Network
-from bpcore.printing import brief
+from bpcore.network import Network, require_network
+from bpcore.printing import short, typeset
+
+CELL = 64, 42
 
 
 def task_stepper(*arguments: Any, **named: Any) -> Film:
@@ -24,63 +25,80 @@ def task_stepper(*arguments: Any, **named: Any) -> Film:
 
 
 def stepper(net: Network, x: ArrayLike, target: ArrayLike, factor: int = 1) -> Film:
+    require_network("net", net)
     fits = net.sizes[2:] == [1] and net.biases and net.activation == "sigmoid"
     require(fits, "net", net, "sigmoids with biases: one hidden layer and one output")
     x, target = net.examples(x, target)
     require(len(x) == 1, "x", f"{len(x)} samples", "one")
-    signals = net.signals(x)
-    steps = list(steps_through(net, signals, target.item(), factor))
+    net = Network(net.weights, net.biases)  # a copy: later changes must not reach the picture
+    passes = net.passes(x, target)
+    steps = steps_through(net, passes, target.item(), factor)
     sizes = [min(size, SHOWN) for size in net.sizes]
-    height = max(240, 80 * max(sizes))
-    diagram = Diagram(Box(15, 0, 455, height), sizes)
-    summary = say("stepper_summary", shown=SHOWN, sizes=net.sizes) * (sizes != net.sizes)
+    height, table_left = max(250, 88 * max(sizes)), WIDTH - 2 - CELL[0] * (max(sizes) + 1)
+    diagram = Diagram(Box(3, 4, table_left - 30, height), sizes, radius=26)
+    summary = say("stepper_summary", shown=SHOWN, sizes=net.sizes) if sizes != net.sizes else ""
 
-    def frame(number: int) -> Picture:
-        done, now = steps[: number + 1], steps[number]
-        # Few edges all keep their labels; of many, only the lit ones have room.
-        labelled = diagram.all_edges if max(sizes) <= 2 else now.edges
-        labels = {
-            (k, j, i): f"{weight_name(k, j, i)} = {short(net.weights[k][j, i])}"
-            for k, j, i in labelled
-        }
-        parts = [diagram.edges(net.weights, 5, now.edges), diagram.labels(labels, 12)]
+    def draw(frame: int) -> Picture:
+        done, now = steps[: frame + 1], steps[frame]
+        labels = {(k, j, i): weight_name(k, j, i) for k, j, i in now.edges}
+        parts = [diagram.edges(net.weights, 5, now.edges), diagram.labels(labels, net.weights)]
+        for start, end in map(diagram.ends, now.edges):
+            is_forward = now.kind == "sum"
+            parts.append(
+                svg.traveller(start, end, GREEN)
+                if is_forward
+                else svg.traveller(end, start, PURPLE)
+            )
         known = {step.neuron for step in done if step.kind == "activation"}
         for k, size in enumerate(sizes):
             for j in range(size):
-                value = brief(signals[k][0, j]) if k == 0 or (k, j) in known else "?"
-                parts.append(diagram.neuron(k, j, signal_name(k, j), value, (k, j) == now.neuron))
+                signal = typeset(passes.signals[k][0, j], ".3f" if k else ".3g")
+                value = signal if k == 0 or (k, j) in known else ""
+                parts.append(
+                    diagram.neuron(k, j, signal_name(k, j), value, now.rings.get((k, j), ""))
+                )
         for step in done:
             if step.kind == "delta":
                 k, j = step.neuron
-                parts.append(diagram.note(k, j, f"{delta_name(k - 1, j)} = {short(step.value)}"))
-        parts.append(matrix(steps, number, sizes[1], height))
-        parts.append(svg.text(430, height + 24, now.formula, 18, extra=' font-weight="bold"'))
-        filled = f"= {now.numbers} = {short(now.value)}"
-        parts.append(svg.text(430, height + 52, filled, 18 if len(filled) < 80 else 14))
+                words = f"{delta_name(k - 1, j)} {step.sign} {short(step.value)}"
+                parts.append(diagram.note(k, j, words, PURPLE))
+        parts += [gradient_table(steps, frame, table_left, height), formula_lines(now, height + 26)]
         words = say(f"stepper_{now.kind}")
-        caption = (
-            f"{number + 1}/{len(steps)}. {words} {now.formula} = {short(now.value)}. {summary}"
+        result = f"{now.formula} {now.sign} {short(now.value)}"
+        return svg.picture(
+            height + 72, parts, f"{frame + 1}/{len(steps)}. {words} {result}. {summary}".strip()
         )
-        return svg.picture(height + 70, parts, caption.strip())
 
-    turn = [step.kind for step in steps].index("delta")
-    presets = {"preset_backward": {"frame": turn}, "preset_result": {"frame": len(steps) - 1}}
-    return Film(lambda: frame, {}, presets, position_slider(say("step"), len(steps)), 2.5)
+    kinds = [step.kind for step in steps]
+    presets = {
+        say("preset_backward"): {"frame": kinds.index("delta")},
+        say("preset_result"): {"frame": len(steps) - 1},
+    }
+    # The still shows the first hidden delta: the heart of it, but none of the hidden gradients.
+    heart = kinds.index("bias") + 1
+    return Film(draw, {"frame": position_slider(say("step"), len(steps))}, presets, 2.5, heart)
 
 
-def matrix(steps: list[Step], current: int, hidden: int, height: int) -> str:
-    """The result as the task lays it out: a row per neuron, the bias last."""
-    top = height / 2 - 22 * (hidden + 1) + 12
-    parts = [svg.text(520, top - 14, say("gradients_title"), anchor="start")]
-    column = 0
-    for number, step in enumerate(steps):
-        if step.entry:
-            k, j, i = step.entry
-            column = column + 1 if i else 0
-            box = Box(520 + 67 * column, top + 44 * (hidden if k else j), 67, 44)
-            name = bias_name(k, j) if i < 0 else weight_name(k, j, i)
-            value = short(step.value) if number <= current else "?"
-            parts.append(svg.rect(box, GLOW, opacity=0.45) * (number == current))
-            parts += [svg.rect(box, stroke=GREY), svg.text(box.left + 33, box.top + 12, name, 12)]
-            parts.append(svg.text(box.left + 33, box.top + 31, value, 12, extra=' class="entry"'))
-    return "".join(parts)
+def formula_lines(step: Step, top: float) -> str:
+    symbols = [(f"{step.name} = ", INK)] + [(piece.symbol, piece.colour) for piece in step.pieces]
+    numbers = [(f"{step.sign} ", INK)] + [(piece.number, piece.colour) for piece in step.pieces]
+    numbers.append((f" {step.sign} {short(step.value)}", INK))
+    size = 19 if len(step.numbers) < 50 else 14
+    return svg.coloured_line(top, symbols, 19) + svg.coloured_line(top + 28, numbers, size)
+
+
+def gradient_table(steps: list[Step], current: int, left: float, height: float) -> str:
+    """The result as the task lays it out: a row per neuron, the output's and each bias last."""
+    rows: dict[tuple[int, int], list[str]] = {}
+    shades = {}
+    entries = sorted((step.entry[:2], n, step) for n, step in enumerate(steps) if step.entry)
+    for neuron, number, step in entries:
+        assert step.entry
+        name = bias_name(*neuron) if step.kind == "bias" else weight_name(*step.entry)
+        row = rows.setdefault(neuron, [])
+        if number == current:
+            shades[len(rows) - 1, len(row)] = GLOW
+        row.append(f"{name}\n{short(step.value) if number <= current else ''}")
+    top = height / 2 - CELL[1] * len(rows) / 2 + 10
+    title = svg.text(left, top - 13, say("gradients_title"), "start")
+    return title + svg.table((left, top), CELL, list(rows.values()), shades)

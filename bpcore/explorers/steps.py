@@ -3,80 +3,124 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bpcore.drawing.diagram import Edge
-from bpcore.explorers.forward_pass import bias_name, signal_name, weight_name
-from bpcore.maths import passes
-from bpcore.maths.network import Network
-from bpcore.maths.passes import Layers
-from bpcore.printing import indexed
+from bpcore.core import Passes
+from bpcore.drawing.diagram import Edge, bias_name, sign_colour, signal_name, weight_name
+from bpcore.drawing.svg import GREEN, INK, PINK, PURPLE
+from bpcore.network import Network
+from bpcore.printing import indexed, short
 
 SHOWN = 4  # neurons per layer; the sums still run over all of them
+Neuron = tuple[int, int]  # (column of the diagram, row)
+
+
+class Piece(NamedTuple):
+    """Part of a formula, in symbols and in numbers, coloured like its place in the diagram."""
+
+    symbol: str
+    number: str
+    colour: str = INK
+    is_exact: bool = True
+
+
+def word(text: str, colour: str = INK) -> Piece:
+    return Piece(text, text, colour)
+
+
+def is_exact(value: float) -> bool:
+    return abs(float(f"{value:.3g}") - value) <= 1e-14 * abs(value) and not 0 < abs(value) < 1e-3
+
+
+def quantity(symbol: str, value: float, colour: str = INK) -> Piece:
+    return Piece(
+        symbol, f"({short(value)})" if value < 0 else short(value), colour, is_exact(value)
+    )
+
+
+def slope_of(symbol: str, a: float) -> list[Piece]:
+    activation = quantity(symbol, a, PINK)
+    return [TIMES, activation, word("·(1 − ", PINK), activation, word(")", PINK)]
+
+
+TIMES, PLUS = word("·"), word(" + ")
 
 
 class Step(NamedTuple):
     kind: str
-    formula: str
-    numbers: str
+    name: str
+    pieces: list[Piece]
     value: float
-    neuron: tuple[int, int]  # (column of the diagram, row)
+    neuron: Neuron
+    rings: dict[Neuron, str]  # the colours of the neurons that it uses
     edges: tuple[Edge, ...] = ()
-    entry: tuple[int, int, int] | None = None  # (layer, neuron, input or -1 for the bias)
+    entry: Edge | None = None  # in the result; the input −1 stands for the bias
 
+    @property
+    def formula(self) -> str:
+        return f"{self.name} = {''.join(piece.symbol for piece in self.pieces)}"
 
-def short(value: float) -> str:
-    return f"{value:z.3g}".replace("-", "−")
+    @property
+    def sign(self) -> str:
+        """Once a number is rounded, a calculator may differ in the last digit."""
+        return "=" if is_exact(self.value) and all(p.is_exact for p in self.pieces) else "≈"
 
-
-def term(value: float) -> str:
-    return f"({short(value)})" if value < 0 else short(value)
+    @property
+    def numbers(self) -> str:
+        return "".join(piece.number for piece in self.pieces)
 
 
 def delta_name(k: int, j: int) -> str:
     return "δₒᵤₜ" if k else indexed("δ", j)
 
 
-def forward_steps(net: Network, signals: Layers) -> Iterator[Step]:
+def steps_through(net: Network, passes: Passes, target: float, factor: int) -> list[Step]:
+    """The loss is factor · ½(y − t)²: 1 in the lesson on the chain rule, 2 in the task."""
+    y = passes.signals[2].item()
+    miss = [word("("), quantity("y", y, GREEN), word(" − "), quantity("t", target), word(")")]
+    square = [*([word("½·")] if factor == 1 else []), *miss, word("²")]
+    loss = Step("loss", "L", square, factor * (y - target) ** 2 / 2, (2, 0), {(2, 0): GREEN})
+    error = [*([word("2·")] if factor == 2 else []), *(p._replace(colour=INK) for p in miss)]
+    return [*forward_steps(net, passes), loss, *backward_steps(net, passes, error, factor)]
+
+
+def forward_steps(net: Network, passes: Passes) -> Iterator[Step]:
     assert net.biases is not None
-    for k, (weights, biases) in enumerate(zip(net.weights, net.biases)):
-        sums = passes.weighted_sums(net.weights, net.biases, signals, k)[0]
+    for k, weights in enumerate(net.weights):
         inputs = range(min(weights.shape[1], SHOWN))
-        rest = ["…"] * (weights.shape[1] > SHOWN)
-        for j, z in enumerate(sums[:SHOWN]):
-            name, neuron = "s" if k else indexed("z", j), (k + 1, j)
-            symbols = [f"{weight_name(k, j, i)}·{signal_name(k, i)}" for i in inputs]
-            numbers = [f"{term(weights[j, i])}·{term(signals[k][0, i])}" for i in inputs]
-            formula = f"{name} = {' + '.join([*symbols, *rest, bias_name(k, j)])}"
-            filled = " + ".join([*numbers, *rest, term(biases[j])])
-            yield Step("sum", formula, filled, z, neuron, tuple((k, j, i) for i in inputs))
-            formula = f"{signal_name(*neuron)} = σ({name})"
-            yield Step("activation", formula, f"σ({short(z)})", signals[k + 1][0, j], neuron)
+        for j, z in enumerate(passes.sums[k][0, :SHOWN]):
+            name, neuron, pieces = "s" if k else indexed("z", j), (k + 1, j), []
+            for i in inputs:
+                weight = quantity(weight_name(k, j, i), weights[j, i], sign_colour(weights[j, i]))
+                signal = quantity(signal_name(k, i), passes.signals[k][0, i], GREEN)
+                pieces += [weight, TIMES, signal, PLUS]
+            if weights.shape[1] > SHOWN:
+                pieces.append(word("… + "))
+            pieces.append(quantity(bias_name(k, j), net.biases[k][j]))
+            rings = {(k, i): GREEN for i in inputs}
+            yield Step("sum", name, pieces, z, neuron, rings, tuple((k, j, i) for i in inputs))
+            pieces = [word("σ("), Piece(name, short(z), INK, is_exact(z)), word(")")]
+            a = passes.signals[k + 1][0, j]
+            yield Step("activation", signal_name(*neuron), pieces, a, neuron, {neuron: GREEN})
 
 
-def steps_through(net: Network, signals: Layers, target: float, factor: int) -> Iterator[Step]:
-    """The loss is factor · ½(y − t)²: 1 in the lessons on the chain rule, 2 in the task."""
-    yield from forward_steps(net, signals)
-    y, miss = signals[2].item(), f"({short(signals[2].item())} − {term(target)})"
-    half, two = ("½·", "") if factor == 1 else ("", "2·")
-    loss = factor * net.loss(signals[0], [target])
-    yield Step("loss", f"L = {half}(y − t)²", f"{half}{miss}²", loss, (2, 0))
-
-    slopes = passes.slopes_at(signals, net.activations)
-    deltas = passes.backward(net.weights, slopes, factor * (signals[2] - target))
-    gradients = passes.weight_gradients(deltas, signals)
+def backward_steps(net: Network, passes: Passes, error: list[Piece], factor: int) -> Iterator[Step]:
+    deltas = [factor * layer[0] for layer in passes.deltas]
     for k in (1, 0):
-        for j, delta in enumerate(deltas[k][0, :SHOWN]):
+        for j, value in enumerate(deltas[k][:SHOWN]):
             name, neuron = delta_name(k, j), (k + 1, j)
+            slope = slope_of(signal_name(*neuron), passes.signals[k + 1][0, j])
             if k:
-                filled = f"{two}{miss}·{short(y)}·(1 − {short(y)})"
-                yield Step("delta", f"{name} = {two}(y − t)·y·(1 − y)", filled, delta, neuron)
+                yield Step("delta", name, error + slope, value, neuron, {neuron: PINK})
             else:
-                a, symbol = short(signals[1][0, j]), signal_name(1, j)
-                formula = f"{name} = δₒᵤₜ·{weight_name(1, 0, j)}·{symbol}·(1 − {symbol})"
-                filled = f"{term(deltas[1].item())}·{term(net.weights[1][0, j])}·{a}·(1 − {a})"
-                yield Step("delta", formula, filled, delta, neuron, ((1, 0, j),))
-            for i, signal in enumerate(signals[k][0, :SHOWN]):
-                formula = f"∂L/∂{weight_name(k, j, i)} = {name}·{signal_name(k, i)}"
-                filled, edge = f"{term(delta)}·{term(signal)}", (k, j, i)
-                yield Step("weight", formula, filled, gradients[k][j, i], neuron, (edge,), edge)
-            formula = f"∂L/∂{bias_name(k, j)} = {name}·1"
-            yield Step("bias", formula, f"{term(delta)}·1", delta, neuron, entry=(k, j, -1))
+                u = net.weights[1][0, j]
+                above = quantity(delta_name(1, 0), deltas[1][0], PURPLE)
+                pieces = [above, TIMES, quantity(weight_name(1, 0, j), u, sign_colour(u)), *slope]
+                yield Step("delta", name, pieces, value, neuron, {neuron: PINK}, ((1, 0, j),))
+
+            delta = quantity(name, value, PURPLE)
+            for i, signal in enumerate(passes.signals[k][0, :SHOWN]):
+                pieces, edge = [delta, TIMES, quantity(signal_name(k, i), signal, GREEN)], (k, j, i)
+                gradient = factor * passes.weight_gradients[k][j, i]
+                title, rings = f"∂L/∂{weight_name(*edge)}", {(k, i): GREEN}
+                yield Step("weight", title, pieces, gradient, neuron, rings, (edge,), edge)
+            title = f"∂L/∂{bias_name(k, j)}"
+            yield Step("bias", title, [delta, word("·1")], value, neuron, {}, entry=(k, j, -1))
