@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% slide [markdown]
 r"""
 # 01 · The forward pass
 
@@ -13,7 +13,7 @@ In about **40 minutes** you will
 Hints fold out below the exercises, and `bpcore.solution(name)` shows a solution.
 """
 
-# %%
+# %% skip
 import numpy as np
 
 import bpcore
@@ -21,7 +21,7 @@ from bpcore import explorers, show
 
 bpcore.set_language("en")
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 1. Weighing the evidence
 
@@ -35,13 +35,12 @@ With numpy arrays, `@` is the dot product: it multiplies entry by entry and adds
 """
 
 # %%
-x = np.array([1.0, 0.5])
-weights = np.array([2.0, -1.0])
-bias = 0.5
+today = np.array([1.0, 0.5])
+your_weights = np.array([2.0, -1.0])
 
-show("z =", x @ weights + bias)
+show("z =", today @ your_weights + 0.5)
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 2. The sigmoid
 
@@ -63,12 +62,15 @@ Large negative sums give almost 0, large positive sums almost 1, and a sum of 0 
 """
 
 # %%
-for z in [-6, -2, 0, 2, 6]:
-    show(f"σ({z:2}) =", bpcore.sigmoid(z))
+for number in [-6, -2, 0, 2, 6]:
+    show(f"σ({number:2}) =", bpcore.sigmoid(number))
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 **Exercise 1.** Write the sigmoid yourself. Use `np.exp` for $e$ to a power, so that it works on a whole array at once.
+
+??? Hint
+The whole denominator needs brackets around it.
 """
 
 
@@ -81,13 +83,7 @@ def sigmoid(z):
 
 bpcore.check(sigmoid)
 
-# %% [markdown]
-r"""
-??? Hint
-The whole denominator needs brackets around it.
-"""
-
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 3. A neuron
 
@@ -107,9 +103,12 @@ r"""
 The weight sets the steepness, and a negative weight turns the curve around. The bias slides it: the curve crosses 0.5 where $wx + b = 0$. Without a bias, it would always cross at $x = 0$.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 **Exercise 2.** Return the activation of a neuron with any number of inputs. `x` and `weights` are arrays of equal length, and `bias` is a number. Use your `sigmoid`.
+
+??? Hint
+Part 1 computed a weighted sum. What happens to it next?
 """
 
 
@@ -122,13 +121,7 @@ def neuron(x, weights, bias):
 
 bpcore.check(neuron)
 
-# %% [markdown]
-r"""
-??? Hint
-Part 1 computed the weighted sum. What happens to it next?
-"""
-
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 4. A layer
 
@@ -138,31 +131,36 @@ Put their weights in a table, a **matrix** $W$, with **one row per neuron**. Its
 """
 
 # %%
-W = np.array([[2.0, -1.0], [-1.5, 1.0]])
+tastes = np.array([[2.0, -1.0], [-1.5, 1.0]])
 
-show(_("you:        "), x @ W[0])
-show(_("your friend:"), x @ W[1])
+show(_("you:        "), today @ tastes[0])
+show(_("your friend:"), today @ tastes[1])
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
-The **matrix product** does all those dot products at once. `A @ B` takes each *row* of `A` with each *column* of `B`. Our neurons stand in rows, so we first turn rows into columns. That is the **transpose**, written `W.T` or $W^T$.
+The **matrix product** does all those dot products at once. `A @ B` takes each *row* of `A` with each *column* of `B`. Our neurons stand in rows, so we first turn rows into columns. That is the **transpose**, written $W^T$, or `.T` in numpy.
 
 The same product handles many days at once. Each day is a **sample**, and the samples are the rows of a **batch**:
 """
 
 # %%
 days = np.array([[1.0, 0.5], [0.0, 1.0], [1.0, 0.0]])
-products = days @ W.T
+products = days @ tastes.T
 
-show("W.T =", W.T, digits=1)
-show("days @ W.T =", products, digits=1)
-print(days.shape, "@", W.T.shape, "→", products.shape)
+show("tastes.T =", tastes.T, digits=1)
+show("days @ tastes.T =", products, digits=1)
+print(days.shape, "@", tastes.T.shape, "→", products.shape)
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 The result's first row holds the two numbers from above. An array's **shape** is (rows, columns). In a product the two inner sizes must match, and the outer ones remain: here, one row per sample and one column per neuron.
 
 **Exercise 3.** Return the activations of a layer for a batch `x`. `weights` has one row per neuron, and `biases` has one number per neuron.
+
+??? Hint 1
+No loop is needed. When you add a flat array to a table, numpy adds it to every row.
+??? Hint 2
+It is your `neuron` again, with the matrix product from the cell above.
 """
 
 
@@ -175,15 +173,7 @@ def layer(x, weights, biases):
 
 bpcore.check(layer)
 
-# %% [markdown]
-r"""
-??? Hint 1
-No loop is needed. When you add a flat array to a table, numpy adds it to every row.
-??? Hint 2
-It is your `neuron` again, with the matrix product from the cell above.
-"""
-
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 5. Two layers
 
@@ -192,7 +182,10 @@ A neuron can also listen to other neurons. Let a third one read the activations 
 $$s = u_1 a_1 + u_2 a_2 + c, \qquad y = \sigma(s)$$
 
 The first layer is now called **hidden**, because we see only inputs and output. With 2 inputs, 2 hidden neurons and 1 output, this is a 2-2-1 network. Computing it from left to right is the **forward pass**.
+"""
 
+# %% slide [markdown]
+r"""
 **Predict:** if you set $u_1 = 0$, which three other sliders stop having any effect on $y$?
 """
 
@@ -205,7 +198,7 @@ r"""
 $w_{11}$, $w_{12}$ and $b_1$ still change $a_1$, but $a_1$ no longer reaches the output. Remember this: in lesson 03 it will stop a neuron from learning.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 What does the second layer buy us? Press **OR** (yes if at least one input is 1) and **AND** (yes if both are). Each uses a single hidden neuron, and the border between yes and no is one straight line.
 
@@ -219,9 +212,12 @@ corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 for corner in corners:
     show(corner, "→", xor.predict(corner))
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 **Exercise 4.** Write the forward pass through two layers for a batch `x`. Use your `layer`.
+
+??? Hint
+To the output layer, the hidden activations are simply its inputs.
 """
 
 
@@ -235,13 +231,7 @@ def two_layers(x, hidden_weights, hidden_biases, output_weights, output_biases):
 
 bpcore.check(two_layers)
 
-# %% [markdown]
-r"""
-??? Hint
-To the output layer, the hidden activations are simply its inputs.
-"""
-
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 6. How wrong is it?
 
@@ -255,15 +245,18 @@ Compare the XOR network with one that always answers 0.5. That one misses every 
 """
 
 # %%
-targets = [[0], [1], [1], [0]]
+xor_targets = [[0], [1], [1], [0]]
 undecided = bpcore.Network([[[0, 0]]])
 
-show(_("always 0.5: "), undecided.loss(corners, targets), digits=6)
-show(_("XOR network:"), xor.loss(corners, targets), digits=6)
+show(_("always 0.5: "), undecided.loss(corners, xor_targets), digits=6)
+show(_("XOR network:"), xor.loss(corners, xor_targets), digits=6)
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 **Exercise 5.** Return the loss of a batch. `y` and `targets` have one row per sample and one column per output.
+
+??? Hint
+`np.sum` adds up a whole table, and `len(y)` is the number of its rows.
 """
 
 
@@ -276,13 +269,7 @@ def loss(y, targets):
 
 bpcore.check(loss)
 
-# %% [markdown]
-r"""
-??? Hint
-`np.sum` adds up a whole table, and `len(y)` is the number of its rows.
-"""
-
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## What to remember
 

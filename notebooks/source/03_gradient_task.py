@@ -1,19 +1,19 @@
-# %% [markdown]
+# %% slide [markdown]
 r"""
 # 03 · The gradient task
 
-Given a network and one sample, can you compute the gradient of every weight and bias? This lesson solves a German programming task, *Backpropagation in einem zweischichtigen Netz*, from the first line to the file that you hand in.
+Given a network and one sample, can you compute the derivative of the loss with respect to every weight and bias? The chain rule can, layer by layer, from the output back to the inputs. This lesson solves a German programming task, *Backpropagation in einem zweischichtigen Netz*, from the first line to the file that you hand in.
 
 In about **50 minutes** you will
 
 - work through the task's two examples, and see what they fail to test,
-- find two ways in which a gradient dies,
+- find three ways in which a gradient dies,
 - write `backprop_gradients` with plain loops, and then with numpy.
 
 Hints fold out below the exercises, and `bpcore.solution(name)` shows a solution.
 """
 
-# %%
+# %% skip
 import math
 
 import numpy as np
@@ -28,7 +28,7 @@ def sigmoid(z):
     return 1 / (1 + math.exp(-z))
 
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 1. The task
 
@@ -49,7 +49,7 @@ backprop_gradients(inputs, hidden_weights, hidden_biases, output_weights, output
 Both $n$ and $h$ lie between 1 and 20. Inputs, weights and biases lie between −5 and 5, and the target between 0 and 1. Time and extra memory should be $O(hn)$: they may grow in proportion to the number of weights, and no faster.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 The forward pass gives the hidden activations $a_j$, the output $y$ and the loss $L$. The sign $\sum_i$ means "add up over all $i$". Formulas count from 1, and Python from 0.
 
@@ -79,20 +79,14 @@ Hidden rows have $n + 1$ numbers, and the last row has $h + 1$. Unless $n = h$, 
 
 ## 2. Begin at the output
 
-A neuron's **delta** $\delta$ says how the loss changes with its weighted sum. From the output neuron's sum to the loss there are two links, and their slopes multiply: $2(y - t)$ for the square, and $y(1 - y)$ for the sigmoid.
+A neuron's **delta** $\delta$ is the derivative of the loss with respect to its weighted sum. Call the output neuron's sum $s$. The path from there to the loss has two links, $y = \sigma(s)$ and $L = (y - t)^2$. By the **chain rule**, their derivatives multiply:
 
-$$\delta_{\mathrm{out}} = 2\,(y - t) \cdot y\,(1 - y)$$
+$$\delta_{\mathrm{out}} = \frac{\partial L}{\partial s} = \frac{\partial L}{\partial y} \cdot \frac{\partial y}{\partial s}$$
 
-**Mind the 2.** This task's loss has no $\frac{1}{2}$ in front, so unlike in lesson 02, the 2 stays.
+**Exercise 1.** Work out the two factors, and return $\delta_{\mathrm{out}}$. Look closely at this loss: it is not quite that of lesson 02.
 
-A weight's gradient is the delta times the signal that enters the weight. A bias is a weight whose signal is always 1. That gives the last row:
-
-$$\frac{\partial L}{\partial u_j} = \delta_{\mathrm{out}} \cdot a_j, \qquad \frac{\partial L}{\partial c} = \delta_{\mathrm{out}}$$
-"""
-
-# %% [markdown]
-r"""
-**Exercise 1.** Return $\delta_{\mathrm{out}}$.
+??? Hint
+The derivative of the sigmoid is its output times one minus its output. And with no $\frac{1}{2}$ in front of the square, a 2 stays.
 """
 
 
@@ -105,19 +99,23 @@ def output_delta(y, target):
 
 bpcore.check(output_delta)
 
-# %% [markdown]
+# %% slide [markdown]
+r"""
+So $\delta_{\mathrm{out}} = 2\,(y - t) \cdot y\,(1 - y)$. One more link leads to a weight: $u_j$ moves the sum $a_j$ times as far as itself. A bias is a weight whose signal is always 1. That gives the last row:
+
+$$\frac{\partial L}{\partial u_j} = \delta_{\mathrm{out}} \cdot a_j, \qquad \frac{\partial L}{\partial c} = \delta_{\mathrm{out}}$$
+"""
+
+# %% slide [markdown]
 r"""
 ## 3. One layer back
 
-How much of the blame falls on hidden neuron $j$? A nudge of its sum passes through its *own* sigmoid, then along its *own* weight $u_j$, and arrives at the output neuron's sum. From there on, $\delta_{\mathrm{out}}$ knows the rest.
+How much of the blame falls on hidden neuron $j$? Call its weighted sum $z_j$, and follow a nudge: $z_j \to a_j \to s \to L$. From $s$ on, $\delta_{\mathrm{out}}$ already knows the rest.
 
-$$\delta_j = \delta_{\mathrm{out}} \cdot u_j \cdot a_j\,(1 - a_j)$$
+**Exercise 2.** Apply the chain rule to this path, and return the list of all $\delta_j = \partial L / \partial z_j$. `output_weights` and `a` are lists of $h$ numbers.
 
-Row $j$ then follows the same rule as the last row:
-
-$$\frac{\partial L}{\partial w_{ji}} = \delta_j \cdot x_i, \qquad \frac{\partial L}{\partial b_j} = \delta_j$$
-
-**Exercise 2.** Return the list of all $\delta_j$. `output_weights` and `a` are lists of $h$ numbers.
+??? Hint
+The nudge passes through the neuron's *own* sigmoid, and then along its *own* weight $u_j$. That makes three factors.
 """
 
 
@@ -132,11 +130,18 @@ bpcore.check(hidden_deltas)
 
 # %% [markdown]
 r"""
+With $\delta_j = \delta_{\mathrm{out}} \cdot u_j \cdot a_j\,(1 - a_j)$, row $j$ follows the same rule as the last row:
+
+$$\frac{\partial L}{\partial w_{ji}} = \delta_j \cdot x_i, \qquad \frac{\partial L}{\partial b_j} = \delta_j$$
+"""
+
+# %% slide [markdown]
+r"""
 ## 4. The two examples
 
 **Example 1** has one input, $x_1 = 1$, and one hidden neuron. Every weight and bias is 0, and the target is 1.
 
-Work out the four gradients on paper, knowing that $\sigma(0) = 0.5$. Then press **Next** to compare, step by step. In the picture, $z_j$ is a hidden neuron's weighted sum and $s$ is the output neuron's.
+Work out the four gradients on paper, knowing that $\sigma(0) = 0.5$. Then press **Next** to compare, step by step.
 """
 
 # %%
@@ -152,7 +157,7 @@ Both sums are 0, so $a_1 = y = 0.5$.
 - $\delta_1 = -0.25 \cdot 0 \cdot 0.25 = 0$, because $u_1 = 0$. The hidden row is `[0, 0]`.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 **Example 2** has two inputs and two hidden neurons, and the target 0. Its second input is 0.
 
@@ -174,7 +179,7 @@ Both hidden sums are 0, so $a_1 = a_2 = 0.5$. The output's sum is $0.5 + 0.5 - 1
 The zeros belong to $w_{12}$ and $w_{22}$. A weight that is multiplied by 0 cannot affect the loss.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 These examples are kind to wrong code. In both, $n = h$ and every activation is 0.5, so you could mix up the sizes, or the activations, and still pass.
 
@@ -184,13 +189,11 @@ Here are the less symmetric numbers from part 1. Change `mine` up there to any n
 # %%
 explorers.task_stepper(**mine)
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
-## 5. Two ways to stop a gradient
+## 5. Three ways to stop a gradient
 
-$\delta_j$ is a product, and a product vanishes if any one factor does. Below, the input is 1 and the target is 0, so the output is clearly wrong.
-
-**Predict:** how could you bring $\partial L / \partial w_{11}$ to zero, or nearly so, while the output stays wrong? There are two ways.
+A gradient is a product, and a product vanishes if any one factor does. Below, the input is 1 and the target is 0, so the output is clearly wrong. **Predict:** how could you bring $\partial L / \partial w_{11}$ to zero, or nearly so, while the output stays wrong? There are three ways.
 """
 
 # %%
@@ -202,13 +205,22 @@ r"""
 **A zero output weight blocks the gradient**, as in example 1. But $u_1$ itself still has a gradient, so after one step the block is gone.
 
 **A saturated neuron starves it.** With $w_{11} = b_1 = 5$, the neuron sits on the flat end of its sigmoid, where the slope is 0.00005. It is wrong, and yet it hardly learns. That is why training starts from *small* weights.
+
+**A confidently wrong output stops them all.** With $u_1 = c = 5$, the output is nearly 1 where 0 is wanted. The error could not be larger, but the output's own slope is a factor of every gradient. [Lesson 08](08_digits.ipynb) cures this with another loss.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 6. The solution, with loops
 
 **Exercise 3.** Write the whole function with lists and loops. You may use `sigmoid` from the first cell and your two functions from above. The checker tries sizes from 1 to 20, saturated neurons and ragged results.
+
+??? Hint 1
+Run forward first, and keep the list of hidden activations. Then turn around at the output: its delta is the one number that every hidden neuron needs.
+??? Hint 2
+There are $h + 1$ deltas, one for each row, and each contains the slope of its own neuron's sigmoid. A row is its delta times each incoming signal, followed by the delta itself.
+??? Hint 3
+Hidden neuron `j` gets its share through `output_weights[j]`, and through no other weight. Build each row as a new list: `[[0] * n] * h` would be the same list $h$ times.
 """
 
 
@@ -235,18 +247,11 @@ bpcore.check(backprop_gradients)
 
 # %% [markdown]
 r"""
-??? Hint 1
-Run forward first, and keep the list of hidden activations. Then turn around at the output: its delta is the one number that every hidden neuron needs.
-??? Hint 2
-There are $h + 1$ deltas, one for each row, and each contains the slope of its own neuron's sigmoid. A row is its delta times each incoming signal, followed by the delta itself.
-??? Hint 3
-Hidden neuron `j` gets its share through `output_weights[j]`, and through no other weight. Build each row as a new list: `[[0] * n] * h` would be the same list $h$ times.
+Is this $O(hn)$? The forward pass visits each of the $hn$ hidden weights once. The backward pass writes one number for each, and the result is the only large thing stored. Nudging instead would run the whole forward pass twice for each weight, which is $O(h^2 n^2)$.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
-Is this $O(hn)$? The forward pass visits each of the $hn$ hidden weights once. The backward pass writes one number for each, and the result is the only large thing stored. Nudging instead would run the whole forward pass twice for each weight, which is $O(h^2 n^2)$.
-
 ## 7. The solution, with numpy
 
 Two operations replace the loops. A matrix `@` a vector gives each row's weighted sum. And the hidden rows of the result are a multiplication table, every delta times every input, which numpy calls an **outer product**:
@@ -256,9 +261,14 @@ Two operations replace the loops. A matrix `@` a vector gives each row's weighte
 show(np.array([[1, 2], [3, 4]]) @ np.array([10, 1]))
 show(np.outer([10, 20], [1, 2, 3]))
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 **Exercise 4.** Solve the task again, without a loop over the inputs. The arguments are still lists, so turn them into arrays first. This lesson's `sigmoid` takes one number at a time; for an array you need `np.exp`.
+
+??? Hint 1
+`np.append(x, 1)` adds the bias's signal to the inputs. One outer product then gives the complete hidden rows.
+??? Hint 2
+The result is ragged, so join the parts as lists, with `.tolist()`. If you prefer to fill an empty array, create it with `np.zeros`: an array made from whole numbers would cut your gradients to whole numbers too.
 """
 
 
@@ -280,25 +290,15 @@ def backprop_gradients_numpy(
 
 bpcore.check(backprop_gradients_numpy)
 
-# %% [markdown]
-r"""
-??? Hint 1
-`np.append(x, 1)` adds the bias's signal to the inputs. One outer product then gives the complete hidden rows.
-??? Hint 2
-The result is ragged, so join the parts as lists, with `.tolist()`. If you prefer to fill an empty array, create it with `np.zeros`: an array made from whole numbers would cut your gradients to whole numbers too.
-"""
-
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 8. Bug hunt
 
-Finish exercise 3 before you read on, or this will spoil it.
-
-A classmate shows you this solution. "It gets both examples right," they say.
+A classmate shows you a solution. "It gets both examples right," they say. Their code would spoil exercise 3, so finish that first. If the next cell is folded, click on it to read it.
 """
 
 
-# %%
+# %% spoiler
 def suspect(inputs, hidden_weights, hidden_biases, output_weights, output_bias, target):
     a = [sigmoid(np.dot(w, inputs) + b) for w, b in zip(hidden_weights, hidden_biases)]
     y = sigmoid(np.dot(output_weights, a) + output_bias)
@@ -314,25 +314,14 @@ show(suspect(*example_2))
 
 # %% [markdown]
 r"""
-"And it trains. Look, I use only its hidden rows, and the loss goes down."
-"""
-
-# %%
-x, w, b, u, c, t = (np.array(value) for value in mine.values())
-
-for step in range(31):
-    if step % 10 == 0:
-        show(_("loss:"), 2 * bpcore.Network([w, [u]], [b, [c]]).loss(x, t))
-    rows = np.array(suspect(x, w, b, u, c, t)[:-1])
-    w, b = w - rows[:, :-1], b - rows[:, -1]  # a step with the learning rate 1
-
-# %% [markdown]
-r"""
 **Exercise 5.** It is wrong all the same. Find the faulty line, copy the body of `suspect` here, and repair it. Why did both examples pass?
+
+??? Hint
+Paste the code unchanged, and read what the checker says.
 """
 
 
-# %%
+# %% slide
 def repaired_gradients(inputs, hidden_weights, hidden_biases, output_weights, output_bias, target):
     ### BEGIN SOLUTION
     a = [sigmoid(np.dot(w, inputs) + b) for w, b in zip(hidden_weights, hidden_biases)]
@@ -346,15 +335,30 @@ def repaired_gradients(inputs, hidden_weights, hidden_biases, output_weights, ou
 
 bpcore.check(repaired_gradients)
 
+# %% slide [markdown]
+r"""
+"But my version trains," says the classmate. "Look, I use only its hidden rows, and the loss goes down."
+"""
+
+
+# %%
+def train_hidden_rows(x, w, b, u, c, t):
+    for step in range(31):
+        if step % 10 == 0:
+            show(_("loss:"), 2 * bpcore.Network([w, [u]], [b, [c]]).loss(x, t))
+        rows = np.array(suspect(x, w, b, u, c, t)[:-1])
+        w, b = w - rows[:, :-1], b - rows[:, -1]  # a step with the learning rate 1
+
+
+train_hidden_rows(*mine.values())
+
 # %% [markdown]
 r"""
-??? Hint
-Paste the code unchanged, and read what the checker says.
 ??? Why it passed, and why it trains
 The hidden deltas use the output's slope. In both examples every slope is 0.25, so it makes no difference there. Elsewhere the sizes are wrong, but slopes are always positive, so the signs are right and the step still leads downhill.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 9. Hand it in
 
@@ -365,12 +369,15 @@ bpcore.hand_in(backprop_gradients, "gradient_task.py")
 ```
 
 It writes your code, with the helpers and imports that it uses, to a file beside this notebook, and checks that the file works without this course. To replace an earlier file, add `overwrite=True`.
+"""
 
+# %% slide [markdown]
+r"""
 ## What to remember
 
 - One delta per neuron, one row per delta: the delta times each incoming signal, then the delta itself.
 - This task's loss has no $\frac{1}{2}$, so its output delta has a 2.
-- A zero outgoing weight blocks a gradient, and a saturated neuron starves it.
+- A zero outgoing weight blocks a gradient, and a saturated neuron starves it, at the output too.
 - Symmetric examples and a falling loss prove little. Test with unequal sizes and irregular numbers.
 
 Next, gradients go to work: [04 · The lab](04_lab.ipynb).

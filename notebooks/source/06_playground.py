@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% slide [markdown]
 r"""
 # 06 · The playground
 
@@ -13,27 +13,32 @@ In about **45 minutes** you will
 `bpcore.solution(name)` shows the solution of an exercise.
 """
 
-# %%
+# %% skip
 import numpy as np
+from IPython.display import display
 
 import bpcore
 from bpcore import explorers, show
 
 bpcore.set_language("en")
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 1. A tour
 
 Each point has two coordinates, $x_1$ and $x_2$, and a class: the target is 1 for a dot and 0 for a cross.
 
-- **Left:** the network. Each square shows what one neuron answers across the plane: blue for high, orange for low. Edges show weights or gradients, as you choose; point at one to read its value. The bars give the length of each layer's gradient.
-- **Middle:** the output. On the line, the **decision boundary**, it is 0.5.
-- **Right:** the loss on these **training** points, and on 200 **test** points that the network never learns from.
+- **The large map** is the network's output across the plane: blue for high, orange for low. On the line, the **decision boundary**, it is 0.5.
+- **Below it** is the loss on these **training** points, and on 200 **test** points that the network never learns from.
+- **On the right** is the network. Each square is the same kind of map for one neuron. Point at an edge to read its value.
+- **The bars** give the length of each layer's gradient, counted from the input.
 
-Under "hidden layers", type the widths, such as `4, 2`, and press Enter. The output neuron is always a sigmoid. The hidden neurons start out with **tanh**, a sigmoid stretched to run from −1 to 1; you can also choose the sigmoid, or **ReLU**, which is $\max(0, z)$. The **seed** picks the random points and start weights.
+Under "hidden layers", type the widths, such as `4, 2`, and press Enter. The output neuron is always a sigmoid. The hidden neurons start out with **tanh**; under **More settings** you can choose the sigmoid or **ReLU** instead, and much else. The **seed** picks the random points and start weights.
+"""
 
-Press ▶ or drag the epoch slider. Each hidden neuron can draw only one straight border. How do they make a ring?
+# %% slide [markdown]
+r"""
+Press **Play**, or drag the epoch slider. Each hidden neuron can draw only one straight border. How do they make a ring?
 """
 
 # %%
@@ -45,9 +50,12 @@ r"""
 Each hidden neuron cuts off one side, and the output neuron says 1 only where they agree. The ring is a polygon with rounded corners. Try 3 hidden neurons, and then 2.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 **Exercise 1.** The caption says what share of the points is classed correctly, the **accuracy**. Compute it, as a number from 0 to 1. An output above 0.5 counts as class 1. `outputs` and `labels` are arrays with one row per point and a single column.
+
+??? Hint
+`outputs > 0.5` is an array of `True` and `False`, which count as 1 and 0. `np.mean` averages a whole array.
 """
 
 
@@ -60,19 +68,13 @@ def accuracy(outputs, labels):
 
 bpcore.check(accuracy)
 
-# %% [markdown]
-r"""
-??? Hint
-`outputs > 0.5` is an array of `True` and `False`, which count as 1 and 0. `np.mean` averages a whole array.
-"""
-
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 2. No hidden layer
 
 In XOR, opposite corners belong together. This network is a single neuron.
 
-**Predict:** how well can it do, given all the time it wants? Press ▶, then **Add a hidden layer**.
+**Predict:** how well can it do, given all the time it wants? Press **Play**. Then try to do better, or let **Change one thing** do it.
 """
 
 # %%
@@ -81,16 +83,16 @@ explorers.playground("xor")
 # %% [markdown]
 r"""
 ??? Conclusion
-Little better than guessing. One neuron draws one straight line, and no line separates these corners. Its gradient falls to nothing while the loss stays high: it has found the best that it can do. More training cannot help a network that is too simple.
+Little better than guessing. One neuron draws one straight line, and no line separates these corners. Its gradient falls to nothing while the loss stays high: it has found the best that it can do. More training cannot help a network that is too simple, but a hidden layer can.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 3. Equal start weights
 
 Why bother with random numbers? Here every weight starts at 0.5.
 
-**Predict:** how will the four hidden neurons divide the work? Press ▶, then **Random start**.
+**Predict:** how will the four hidden neurons divide the work? Press **Play**, and then **Change one thing**.
 """
 
 # %%
@@ -102,20 +104,20 @@ r"""
 They never do. Equal neurons get equal deltas, so they take equal steps and stay equal: four copies of one picture. Random weights are there to break this tie.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 4. Five hidden layers
 
-If one hidden layer is good, are five better? Let us make them of sigmoids. On its way back, the error is multiplied in each layer by a weight and by the sigmoid's slope, which is at most 0.25. Here is that slope, and the most that five of them leave over:
+If one hidden layer is good, are five better? Let us make them of sigmoids. On its way back, the error is multiplied in each layer by a weight and by the sigmoid's slope, which is at most 0.25. Here is that slope, and the most that five such slopes leave over:
 """
 
 # %%
-a = bpcore.sigmoid(0)
-show(a * (1 - a), (a * (1 - a)) ** 5)
+steepest = bpcore.sigmoid(0) * (1 - bpcore.sigmoid(0))
+show(steepest, steepest**5)
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
-**Predict:** which layer has the smallest gradient, and what will training achieve? Look at the edges and the bars at epoch 0. Press ▶, then **Use tanh**.
+**Predict:** what will training achieve, if the bars look like this at the start? Then press **Play**, and **Change one thing**.
 """
 
 # %%
@@ -124,14 +126,14 @@ explorers.playground("deep")
 # %% [markdown]
 r"""
 ??? Conclusion
-The gradient **vanishes** toward the input, so the first layers hardly learn, and the later ones have nothing useful to work with. The slope of tanh reaches 1, and with it the same network learns. This is why deep networks rarely use sigmoids in their hidden layers.
+Nothing. With weights of this size, the gradient **vanishes** toward the input, so the first layers hardly learn, and the later ones have nothing useful to work with. The slope of tanh reaches 1, and with it the same network learns. This is why deep networks rarely use sigmoids in their hidden layers.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 5. A much higher rate
 
-**Predict:** this network needs about 100 epochs. With a hundred times the rate, will one be enough? Press ▶, then **A hundred times the rate**, and look at the weights and at the neurons' pictures.
+**Predict:** this network needs about 100 epochs to close its ring. With a hundred times the rate, will one be enough? Press **Play**. Then let **Change one thing** raise the rate, and look at the weights and at the neurons' pictures.
 """
 
 # %%
@@ -140,10 +142,10 @@ explorers.playground("rate")
 # %% [markdown]
 r"""
 ??? Conclusion
-The first steps throw the weights far out. The neurons' soft edges turn into hard ones: they are saturated, their slopes are almost zero, and the network cannot find its way back. Now lower the rate notch by notch. A rate of 10 really is faster than 1: the best rate often lies not far below the one that fails.
+The first steps throw the weights far out. The neurons' soft edges turn into hard ones: they are saturated, their slopes are almost zero, and the network cannot find its way back. Now lower the rate notch by notch. At 10, the training loss after 200 epochs is far lower than at 1: a high rate is good, until it is too high.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 6. Few points, many weights
 
@@ -160,11 +162,11 @@ def count_parameters(sizes):
 
 bpcore.check(count_parameters)
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 The next network, `[2, 8, 8, 1]`, has 105 of them, and only 20 noisy points to learn from.
 
-**Predict:** the training loss will fall almost to zero. What will the test loss, the dashed curve, do? Press ▶, then **Ten times the data**.
+**Predict:** the training loss will fall almost to zero. What will the test loss, the dashed curve, do? Press **Play**, and then **Change one thing**.
 """
 
 # %%
@@ -176,7 +178,7 @@ r"""
 It falls at first, and then rises again. The boundary bends around single points: the network is learning the noise. That is **overfitting**, and only points that were held back can reveal it. Stopping early keeps the test loss lower, and more data helps far more.
 """
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 **Exercise 3.** When should we have stopped? `test_losses[e]` is the test loss after `e` epochs. Return the best `e`. (Points that guide such a choice no longer give a fair test, so real projects hold back a third set for it, the **validation** points.)
 """
@@ -191,7 +193,7 @@ def best_epoch(test_losses):
 
 bpcore.check(best_epoch)
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## 7. Your own training step
 
@@ -217,15 +219,16 @@ def train_step(weights, velocities, x, y, learning_rate, momentum):
 
 bpcore.check(train_step)
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
-Once it passes, the playground below trains with your code; until then, with ours. Your step knows only sigmoids and no biases, so the network gets a third input that is always 1. Its weights serve as the first layer's biases.
+Once it passes, the next cell opens a playground that trains with your code. Your step knows only sigmoids and no biases, so the network gets a third input that is always 1. Its weights serve as the first layer's biases.
 """
 
 # %%
-explorers.playground(train_step=train_step if bpcore.ready(train_step) else None)
+if bpcore.ready(train_step):
+    display(explorers.playground(train_step=train_step))
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 ## What to remember
 
@@ -237,7 +240,7 @@ r"""
 | a jumping loss, huge weights | the rate is too high | a lower rate |
 | the test loss rises while the training loss falls | overfitting | more data, or stop earlier |
 
-Libraries such as PyTorch do what your `train_step` does, for more kinds of layers and far more weights: keep the signals on the way forward, multiply along paths, add over branches.
+For a last challenge, press **The spiral** in the first playground. With how few weights can you still class 95% of the test points correctly?
 
-For a last challenge, press **The spiral** in the first playground. With how few weights can you still class 95% of the test points correctly? Or go back to [the map](00_start.ipynb).
+So far you have derived every backward pass by hand. Could a program do that for you? Next: [07 · Autograd](07_autograd.ipynb).
 """

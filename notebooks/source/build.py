@@ -10,6 +10,7 @@ import os
 import re
 import subprocess
 import sys
+import tokenize
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from pathlib import Path
@@ -19,16 +20,16 @@ import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
-from slides import mark_slides
 from translations import SOURCE, Translator, messages_to_do
 
 from bpcore.classroom.saving import keep_stills
 from bpcore.editions import edition_folder
-from bpcore.language import languages
+from bpcore.language import languages, messages
 
 LESSONS = sorted(path.stem for path in SOURCE.glob("[0-9]*.py"))
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION$.*?### END SOLUTION$", re.MULTILINE | re.DOTALL)
 MARKED = re.compile(r'\b_\("(.*?)"\)')
+MARKS = ["slide", "skip", "spoiler", "result"]
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
 
@@ -54,8 +55,12 @@ def translated_code(code: str, translate: Translator) -> str:
         return f'"{texts[match[1]].rstrip():{width}}"'
 
     code = MARKED.sub(string, code)
-    code = re.sub(r"(?<!#)# (.*)", lambda match: f"# {translate(match[1])}", code)
-    return code.replace('set_language("en")', f'set_language("{translate.code}")')
+    lines = code.split("\n")
+    for token in tokenize.generate_tokens(io.StringIO(code).readline):
+        if token.type == tokenize.COMMENT and token.string.startswith("# "):
+            row, column = token.start
+            lines[row - 1] = f"{lines[row - 1][:column]}# {translate(token.string[2:])}"
+    return "\n".join(lines).replace('set_language("en")', f'set_language("{translate.code}")')
 
 
 def compose(lesson: str, solved: bool, translate: Translator) -> NotebookNode:
@@ -73,9 +78,23 @@ def compose(lesson: str, solved: bool, translate: Translator) -> NotebookNode:
         if SOLUTION.search(cell.source):
             made.id = re.findall(r"bpcore\.check\((\w+)\)$", cell.source)[0]
             made.metadata.tags = ["exercise"]
-        elif "**predict:**" in cell.source.lower():
-            made.metadata.tags = ["prediction"]
+        marks = cell.metadata.get("title", "").split()
+        if unknown := set(marks) - set(MARKS):
+            raise ValueError(f"{lesson}: a cell is marked {unknown}, expected any of {MARKS}")
+        # Each press of a key begins a slide, or adds a cell to it.
+        kind = next((mark for mark in marks if mark in ("slide", "skip")), "fragment")
+        made.metadata.slideshow = {"slide_type": kind}
+        if "spoiler" in marks and not solved:
+            made.metadata.jupyter = {"source_hidden": True}
+        if "result" in marks:
+            made.id = "result"
         cells.append(made)
+        if "set_language" in cell.source:
+            advice = nbformat.v4.new_markdown_cell(
+                folded(messages(translate.code)["lesson_install"])
+            )
+            advice.id, advice.metadata.slideshow = "install", {"slide_type": "skip"}
+            cells.append(advice)
     origin = {"generated_from": f"notebooks/source/{lesson}.py", "language": translate.code}
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL, "bpcore": origin})
 
@@ -99,7 +118,6 @@ def build(lesson: str, code: str, solved: bool, root: Path = SOURCE.parent) -> P
             raise RuntimeError(f"{lesson} warns: {output.text}")
         if "image/png" in output.get("data", {}):
             output.data["image/png"] = smaller(output.data["image/png"])
-    mark_slides(notebook)
     path = edition_folder(code, solved, root) / f"{lesson}.ipynb"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(nbformat.writes(notebook).encode() + b"\n")
