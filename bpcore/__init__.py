@@ -2,16 +2,16 @@
 
 from bpcore import lab
 from bpcore.checking.check import assert_correct, check, ready
-from bpcore.handing_in.hand_in import hand_in
 from bpcore.checking.lesson_cells import solution
-from bpcore.tables.digits import load_digits
-from bpcore.tables.loading import load_csv
 from bpcore.diagnosis.diagnose import diagnose
 from bpcore.gradient_task import backprop_gradients
+from bpcore.handing_in.hand_in import hand_in
 from bpcore.language import set_language
 from bpcore.network import Network, sigmoid
 from bpcore.nudging import gradient_check, numerical_gradients
 from bpcore.printing import show
+from bpcore.tables.digits import load_digits
+from bpcore.tables.loading import load_csv
 from bpcore.training import train, train_many
 
 __all__ = [

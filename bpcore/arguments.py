@@ -18,7 +18,7 @@ def require(holds: object, name: str, got: object, expected: str) -> None:
 
 def require_kind(name: str, value: Any, kind: Any, expected: str) -> None:
     if not isinstance(value, kind):
-        raise ValueError(f"{name}: got {value!r:.60}, expected {expected}")
+        raise ValueError(f"{name}: got a value of type {type(value).__name__}, expected {expected}")
 
 
 def require_count(name: str, value: Any, least: int = 1) -> None:

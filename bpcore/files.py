@@ -1,6 +1,7 @@
 """Writing files without ever losing somebody's work, and refusing in few words."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from bpcore.language import say
@@ -21,7 +22,7 @@ class FileIsMissing(Refusal, FileNotFoundError):
     pass
 
 
-def write_new(files: dict[Path, str | bytes], overwrite: bool = False) -> None:
+def write_new(files: Mapping[Path, str | bytes], overwrite: bool = False) -> None:
     """Write them all, or none if one exists and holds something else."""
     contents = {p: data.encode() if isinstance(data, str) else data for p, data in files.items()}
     for path, data in contents.items():

@@ -94,7 +94,8 @@ class Run:
         return self
 
     def __repr__(self) -> str:
-        return f"<Run epochs={self.epochs}, loss={self.losses[-1]:.3g}, stopped_by={self.stopped_by!r}>"
+        outcome = f"loss={self.losses[-1]:.3g}, stopped_by={self.stopped_by!r}"
+        return f"<Run epochs={self.epochs}, {outcome}>"
 
 
 def training_set(net: Network, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:

@@ -1,6 +1,5 @@
 import os
 
-import matplotlib.font_manager  # noqa: F401  (builds the font cache, whose warning would fail nbval)
 import pytest
 from hypothesis import settings
 

@@ -12,7 +12,7 @@ from pathlib import Path
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 CONFIG = {
-    "ServerApp": {"allow_root": True, "open_browser": False, "port": 0},
+    "ServerApp": {"open_browser": False, "root_dir": str(Path.home())},
     "LabApp": {
         "open_browser": False,
         "expose_app_in_browser": True,
@@ -81,6 +81,7 @@ def jupyter_lab(home: Path, *arguments: str):
     }
     folder = home / "мой курс"
     command = [shutil.which("bpcore", path=Path(sys.executable).parent), folder, *arguments]
+    command += ["--port", "0", "--allow-root"]
     with (home / "log").open("w") as log:
         process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
     try:

@@ -19,7 +19,8 @@ SLIDE_LANGUAGES = os.environ.get("BPCORE_BROWSER_LANGUAGES", "en").split()
 COLLISIONS = """() => [...document.querySelectorAll('.bpcore-explorer svg[role=img]')]
 .flatMap(svg => {
   const frame = svg.getBoundingClientRect();
-  const texts = [...svg.querySelectorAll('text')].filter(t => t.textContent)
+  const texts = [...svg.querySelectorAll('text')]
+    .filter(t => t.textContent && !t.closest('[transform]'))
     .map(t => [t.textContent, t.getBoundingClientRect()]);
   const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
     && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
@@ -28,6 +29,11 @@ COLLISIONS = """() => [...document.querySelectorAll('.bpcore-explorer svg[role=i
     ...texts.slice(0, i).filter(([, other]) => meet(box, other)).map(([o]) => `${o} / ${words}`)]);
 }).concat([...document.querySelectorAll('.bpcore-explorer .widget-label')]
   .filter(label => label.scrollWidth > label.clientWidth + 1).map(label => label.textContent))"""
+
+# The smallest text of any picture, in pixels on the screen.
+SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll('.bpcore-explorer svg text')]
+  .map(t => parseFloat(getComputedStyle(t).fontSize) * Math.hypot(t.getScreenCTM().a,
+                                                                  t.getScreenCTM().b)))"""
 
 SHOWING = re.compile("jp-deck-mod-visible")
 # How many pixels of the slide cannot be seen, with all its folds open.
@@ -62,9 +68,8 @@ def started(lab, lesson):
 
 
 def press(explorer, label, key, times=1):
-    slider = explorer.locator(".widget-slider", has=explorer.page.get_by_text(label, exact=True))
     for _ in range(times):
-        slider.locator(".noUi-handle").press(key)
+        explorer.get_by_role("slider", name=label, exact=True).press(key)
 
 
 def click(explorer, label):
@@ -73,7 +78,8 @@ def click(explorer, label):
 
 def test_the_server_keeps_its_token_and_stays_on_loopback(lab):
     assert len(lab.server["token"]) > 20 and lab.server["hostname"] == "localhost"
-    assert "00_start.ipynb" in (lab.folder.parent / "log").read_text()
+    assert lab.server["root_dir"] == str(lab.folder)  # whatever the configuration says
+    assert "/lab/tree/00_start.ipynb?token=" in (lab.folder.parent / "log").read_text()
     contents = f"http://127.0.0.1:{lab.server['port']}/api/contents"
     assert lab.page.request.get(contents).status == 403
 
@@ -102,20 +108,20 @@ def test_01_weights_move_the_output_and_pictures_survive_saving(lab):
     y = bpcore.sigmoid(2.5 * bpcore.sigmoid(2) - 2 * bpcore.sigmoid(-1) - 1)
     expect(network.locator("[data-neuron=y]")).to_have_text(f"y{y:.3f}")
     click(network, "XOR")
-    expect(network).to_contain_text("[0.01, 0.99, 0.99, 0.01]")
+    expect(network).to_contain_text("0.01, 0.99, 0.99, 0.01")
     lab.command("docmanager:save")
     assert_stills()
 
 
 def test_02_the_stepper_and_the_rate(lab):
-    _, stepper, descent = started(lab, "02_chain_rule").all()
+    *_, stepper, descent = started(lab, "02_chain_rule").all()
     size = stepper.bounding_box()["height"]
     press(stepper, "step", "ArrowRight")
-    expect(stepper).to_contain_text(f"= σ(2) = {bpcore.sigmoid(2):.3f}")
+    expect(stepper).to_contain_text(f"≈ σ(2) ≈ {bpcore.sigmoid(2):.3f}")
     click(stepper, "Next")
     expect(stepper).to_contain_text("= (−1.5)·1 + 1·0.5 + 0 = −1")
     assert stepper.bounding_box()["height"] == size
-    click(descent, "Overshoot")
+    click(descent, "η = 0.55")
     expect(descent).to_contain_text("Overshooting")
     press(descent, "η", "ArrowRight", 5)
     expect(descent).to_contain_text("Diverging")
@@ -124,31 +130,29 @@ def test_02_the_stepper_and_the_rate(lab):
 def test_03_the_stepper_ends_in_the_tasks_result(lab):
     _, second, own, flow = started(lab, "03_gradient_task").all()
     click(second, "The result")
-    expect(second.locator(".entry")).to_have_text(
-        ["0.125", "0.125", "0.25", *["0.0625", "0", "0.0625"] * 2]
-    )
-    expect(own.locator(".entry")).to_have_text(["?"] * 11)
+    expect(second).to_contain_text("w₁₁0.0625w₁₂0b₁0.0625w₂₁0.0625w₂₂0b₂0.0625u₁0.125u₂0.125c0.25")
+    expect(own).to_contain_text("w₁₁w₁₂w₁₃b₁")
     click(flow, "First way")
     expect(flow).to_contain_text("∂L/∂w₁₁ = 0.000")
     assert lab.page.evaluate(COLLISIONS) == []
 
 
 def test_04_the_sliders_show_a_real_run(lab):
-    training = started(lab, "04_lab").first
+    training = started(lab, "04_lab").last
     press(training, "η", "ArrowRight")
     press(training, "μ", "ArrowRight")
     start = bpcore.Network.random([3, 3, 2], bias=False)
     run = bpcore.train(start, *bpcore.lab.samples(), 5, 0.5, max_epochs=2000)
     for weight in np.vstack(bpcore.lab.align(run.network).weights).ravel():
-        expect(training).to_contain_text(f"{weight:.2f}")
+        expect(training).to_contain_text(f"{weight:.2f}".replace("-", "−"))
 
 
 def test_05_the_forms_change_and_the_function_does_not(lab):
     forms, the_map = started(lab, "05_lab_investigations").all()
     press(forms, "form", "ArrowRight", 6)
     y1, y2 = bpcore.lab.TARGET.predict([1, 0.5, -0.2])
-    expect(forms).to_contain_text(re.compile(rf"−A, B, −C.*\[{y1:.6f}, {y2:.6f}\]"))
-    click(the_map, "Converge")
+    expect(forms).to_contain_text(re.compile(rf"−A, B, −C.*{y1:.6f}, {y2:.6f}"))
+    click(the_map, "η = 15, μ = 0.9")
     expect(the_map).to_contain_text("✓ Converges")
 
 
@@ -156,16 +160,42 @@ def test_06_retraining_scrubbing_playing_and_failing(lab):
     playground, xor, *_ = started(lab, "06_playground").all()
     press(playground, "rate η", "ArrowRight")
     same = explorers.playground()
-    for frame in (30, 29):
+    for frame in (50, 49):
         same.set(rate=2, frame=frame)
-        expect(playground).to_contain_text(same.picture.caption)
+        expect(playground).to_contain_text(same.still().caption)
         press(playground, "epoch", "ArrowLeft")
     expect(xor).to_contain_text("Epoch 0:")
-    xor.locator(".widget-play button").first.click()
-    expect(xor).to_contain_text(re.compile(r"Epoch [1-9]"))
+    click(xor, "Play")
+    expect(xor).to_contain_text("Epoch 200:", timeout=30_000)
+    expect(xor.get_by_role("button", name="Play")).to_be_visible()
     playground.get_by_label("hidden layers").fill("many")
     playground.get_by_label("hidden layers").press("Enter")
     expect(playground.get_by_role("alert")).to_contain_text("expected up to 6 widths")
+
+
+def test_other_cells_run_during_training_and_clearing_a_cell_ends_it(lab):
+    slow = (
+        "p = explorers.playground(); p.set(batch=1, samples=200, epochs=2000, hidden='32, 32'); p"
+    )
+    sources = ["from bpcore import explorers", slow, "print('training:', p.working)"]
+    notebook = nbformat.read(lessons("en", solved=True)[0], 4)
+    notebook.cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    nbformat.write(notebook, lab.folder / "live.ipynb")
+    expect(started(lab, "live")).to_contain_text(re.compile(r"Epoch \d\d"))
+    expect(lab.page.get_by_text("training: True")).to_be_visible()
+    lab.command("notebook:clear-all-cell-outputs")
+    lab.page.wait_for_timeout(1000)
+    lab.command("notebook:run-cell")
+    expect(lab.page.get_by_text("training: False")).to_be_visible()
+
+
+def test_no_text_is_under_12_pixels_in_a_small_window(lab):
+    lab.page.set_viewport_size({"width": 1024, "height": 768})
+    started(lab, "06_playground")
+    expect(lab.page.locator("#filebrowser")).to_be_visible()
+    smallest = lab.page.evaluate(SMALLEST_TEXT)
+    lab.page.set_viewport_size({"width": 1280, "height": 720})
+    assert smallest >= 12
 
 
 @pytest.mark.parametrize("code", SLIDE_LANGUAGES)
@@ -181,8 +211,9 @@ def test_every_slide_fits_and_so_do_the_labels(lab, needs, code, number):
     for index, cell in enumerate(nbformat.read(source, 4).cells[1:], 1):
         if (pixels := lab.page.evaluate(CUT_OFF)) > 1:
             cut_off[index - 1] = pixels
-        if "slideshow" in cell.metadata:
-            expect(cells.nth(index)).not_to_have_class(SHOWING)
+        if cell.metadata.slideshow.slide_type == "skip":
+            continue
+        expect(cells.nth(index)).not_to_have_class(SHOWING)  # so that each press shows something
         lab.command("deck:forward")
         expect(cells.nth(index)).to_have_class(SHOWING)
     assert lab.page.evaluate(CUT_OFF) <= 1

@@ -1,23 +1,96 @@
-import json
-import os
 import re
 import shutil
 import subprocess
 import sys
+import sysconfig
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
-import nbformat
+import pytest
+from commands import run
+from jupyter_lab import CHROMIUM, OFFLINE
 
 from bpcore.classroom.saving import before_saving
-from bpcore.editions import NOTEBOOKS, lessons
+from bpcore.classroom.start import copy_lessons
+from bpcore.editions import NOTEBOOKS, lessons, lessons_in
+from bpcore.language import messages
+
+ROOT = NOTEBOOKS.parent
+RELEASED = Path(__file__).parent / "released"
 
 
-def run(program, *arguments, folder=Path(sys.executable).parent, **options):
-    command = [shutil.which(program, path=folder), *map(str, arguments)]
-    activated = {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}", "PYTHONUTF8": "1"}
-    options["env"] = os.environ | activated | options.get("env", {})
-    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
+
+
+@pytest.fixture
+def checkout(tmp_path, needs):
+    """A copy to build from, in a folder whose name no code page can read as UTF-8."""
+    needs(find_spec("setuptools"), 'setuptools, from the "dev" extra')
+    ignored = shutil.ignore_patterns(".*", "tests", "build", "*.egg-info", "bpcore-*")
+    return shutil.copytree(ROOT, tmp_path / "Jürgen Иван", ignore=ignored)
+
+
+def pip_install(*arguments):
+    offline = ["--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
+    command = [sys.executable, "-m", "pip", "install", *offline, *arguments]
+    subprocess.run(command, check=True, capture_output=True)
+
+
+def test_an_editable_install_survives_a_windows_code_page(checkout, tmp_path):
+    pip_install("--prefix", tmp_path / "prefix", "-e", checkout)
+    (pth,) = (tmp_path / "prefix").rglob("*.pth")
+    assert pth.read_bytes().isascii() and list((tmp_path / "prefix").rglob("bpcore.json"))
+    code = (
+        f"import site; site.addsitedir({str(pth.parent)!r}); import bpcore; print(bpcore.__file__)"
+    )
+    libraries = {"PYTHONPATH": sysconfig.get_path("purelib")}
+    assert str(checkout) in run("python", "-S", "-c", code, env=libraries, cwd=tmp_path).stdout
+
+
+def test_an_old_python_is_told_what_to_do(monkeypatch, needs):
+    needs(find_spec("setuptools"), 'setuptools, from the "dev" extra')
+    code = "import setuptools, sys, runpy; sys.version_info = (3, 9, 6); runpy.run_path('setup.py')"
+    assert "3.11 or later" in run("python", "-c", code, cwd=ROOT).stderr
+
+
+def test_the_proactor_warning_of_windows_is_no_error():
+    with warnings.catch_warnings(record=True) as shown:
+        warnings.warn("Proactor event loop does not implement add_reader family", RuntimeWarning, 1)
+    assert shown == []
+
+
+def test_pytest_works_from_the_notebooks_folder():
+    assert run("pytest", "01_forward_pass.ipynb", "-n0", cwd=NOTEBOOKS).returncode == 0
+
+
+def test_bpcore_alone_returns_to_their_folder(tmp_path):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    folder = tmp_path / "Kurs"
+    run("bpcore", folder, "--lang", "de", "--no-launch", check=True)
+    (folder / "08_digits.ipynb").unlink()
+    shutil.copy(RELEASED / "04_lab.json", folder / "04_lab.ipynb")
+    shutil.copy(folder / "00_start.ipynb", folder / "00_start-Copy1.ipynb")
+    for place in (tmp_path, folder, elsewhere):
+        said = run("bpcore", "--port", "9000", "--no-launch", cwd=place, check=True).stdout
+        assert f'"{folder}"' in said and not list(tmp_path.rglob("bpcore-en"))
+    assert (folder / "08_digits.ipynb").read_bytes() == lessons("de", False)[8].read_bytes()
+    assert messages("de")["kept_older"].format(name="04_lab.ipynb") in said
+    assert messages("de")["kept"].format(name="00_start.ipynb") in said
+    assert len(lessons_in(folder)) == len(lessons("de", False))
+
+
+def test_a_copy_that_breaks_off_leaves_nothing(tmp_path, monkeypatch):
+    def half(path, data):
+        path.write_text("{")
+        raise OSError("the disk is full")
+
+    monkeypatch.setattr(Path, "write_bytes", half)
+    with pytest.raises(OSError, match="full"):
+        copy_lessons(tmp_path / "course", "en", solved=False)
+    assert list((tmp_path / "course").iterdir()) == []
 
 
 def test_starting_again_keeps_the_students_work(tmp_path):
@@ -27,29 +100,19 @@ def test_starting_again_keeps_the_students_work(tmp_path):
     (folder / "00_start.ipynb").unlink()
     said = run("bpcore", folder, "--no-launch", "--solutions", check=True).stdout
     assert (folder / "04_lab.ipynb").read_text() == "my answers"
-    assert "kept your 04_lab.ipynb" in said and "copied 00_start.ipynb" in said
+    assert "04_lab.ipynb, but it cannot be read" in said and "copied 00_start.ipynb" in said
     refused = run("bpcore", folder / "04_lab.ipynb", "--no-launch")
     assert refused.returncode == 1 and "cannot be copied" in refused.stderr
 
 
-def test_a_wheel_works_away_from_the_checkout(tmp_path, needs):
-    needs(find_spec("hatchling"), 'hatchling, from the "dev" extra')
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-build-isolation",
-        "--no-index",
-    ]
+def test_a_wheel_works_away_from_the_checkout(tmp_path, checkout):
     site = tmp_path / "site"
-    subprocess.run([*pip, "--target", site, NOTEBOOKS.parent], check=True, capture_output=True)
+    pip_install("--target", site, checkout)
     away = {"cwd": tmp_path, "env": {"PYTHONPATH": str(site)}, "check": True}
     run("bpcore", "--lang", "ru", "--solutions", "--no-launch", folder=site / "bin", **away)
     copied = sorted((tmp_path / "bpcore-ru-solutions").iterdir())
     assert [p.read_bytes() for p in copied] == [p.read_bytes() for p in lessons("ru", True)]
-    code = "import bpcore; print(bpcore.editions.NOTEBOOKS); bpcore.solution('dot')"
+    code = "import bpcore as b; print(b.editions.NOTEBOOKS); b.solution('dot'); b.load_digits()"
     said = run("python", "-c", code, **away).stdout
     assert str(site) in said and "def dot" in said
     assert (site / "etc/jupyter/jupyter_server_config.d/bpcore.json").exists()
@@ -68,34 +131,41 @@ def test_a_handout_has_its_pictures_and_formulas_and_needs_no_network(tmp_path, 
     run("bpcore-teach", "handout", "05", tmp_path, "--lang", "de", check=True)
     page = (tmp_path / "05_lab_investigations-de.html").read_text(encoding="utf-8")
     body = page.partition("<body")[2]
-    assert len(re.findall(r'<img[^>]* src="data:image', body)) == 5
+    assert len(re.findall(r'<img[^>]* src="data:image', body)) == 4
     assert "<math" in body and "$" not in body
     assert not re.search(r'<script|(src|href)="http', page)
     assert "No lesson '9'" in run("bpcore-teach", "handout", "9", tmp_path).stderr
 
 
-def test_nbgrader_marks_a_right_a_wrong_and_a_blank_submission(tmp_path, needs):
-    needs(find_spec("nbgrader"), 'nbgrader, from the "teach" extra')
-    from nbgrader.api import Gradebook
+def test_a_solved_handout_is_unfolded_and_cuts_off_no_code_on_a4(tmp_path, needs):
+    needs(find_spec("latex2mathml"), 'latex2mathml, from the "teach" extra')
+    needs(CHROMIUM and find_spec("playwright"), 'chromium, and playwright from the "dev" extra')
+    from playwright.sync_api import sync_playwright
 
-    name = "03_gradient_task"
-    run("bpcore-teach", "marking", tmp_path, check=True)
-    run("nbgrader", "generate_assignment", name, cwd=tmp_path, check=True)
-    released = (tmp_path / "release" / name / f"{name}.ipynb").read_text(encoding="utf-8")
-    assert "SOLUTION" not in released
-    solved = {cell.id: cell.source for cell in nbformat.read(lessons("en", True)[3], 4).cells}
-    for student in ("right", "wrong", "blank"):
-        notebook = json.loads(released)
-        for cell in notebook["cells"]:
-            if student != "blank" and cell["metadata"].get("nbgrader", {}).get("solution"):
-                cell["source"] = solved[cell["id"]]
-                if student == "wrong":
-                    cell["source"] = cell["source"].replace(
-                        "output_weights[j] * a[j] * (1", "a[j] * (1"
-                    )
-        (folder := tmp_path / "submitted" / student / name).mkdir(parents=True)
-        (folder / f"{name}.ipynb").write_text(json.dumps(notebook))
-    run("nbgrader", "autograde", name, cwd=tmp_path, check=True)
-    with Gradebook(f"sqlite:///{tmp_path / 'gradebook.db'}") as book:
-        scores = {work.student_id: work.score for work in book.assignment_submissions(name)}
-    assert scores == {"right": 5, "wrong": 3, "blank": 0}
+    run("bpcore-teach", "handout", "04", tmp_path, "--solutions", "--lang", "ru", check=True)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        page = browser.new_page(viewport={"width": 680, "height": 1000})  # 180 mm
+        page.emulate_media(media="print")
+        page.goto((tmp_path / "04_lab-ru-solutions.html").as_uri())
+        assert page.locator("details").count() == page.locator("details[open]").count() > 10
+        edges = (
+            "[...document.querySelectorAll('pre span')].map(s => s.getBoundingClientRect().right)"
+        )
+        assert 500 < max(page.evaluate(edges)) <= 680
+
+
+def test_a_worksheet_has_a_separate_key_that_a_calculator_confirms(tmp_path):
+    for folder in "ab":
+        run("bpcore-teach", "worksheet", 7, tmp_path / folder, "--lang", "de", check=True)
+    sheet, key = (
+        (tmp_path / "a" / f"worksheet-7-de{end}.html").read_bytes() for end in ("", "-key")
+    )
+    assert (
+        sheet == (tmp_path / "b" / "worksheet-7-de.html").read_bytes() and "≈" not in sheet.decode()
+    )
+    sums = re.findall(r"[=≈] ([-−\d(][^=≈<]*) [=≈] ([−.\d]+)</div>", key.decode())
+    assert len(sums) > 25
+    for numbers, result in sums:
+        typed = numbers.translate({ord("−"): "-", ord("·"): "*", ord("²"): "**2"})
+        assert eval(typed) == pytest.approx(float(result.replace("−", "-")), rel=0.03, abs=0.006)

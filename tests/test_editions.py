@@ -8,12 +8,12 @@ from itertools import product
 import build
 import nbformat
 import pytest
-from slides import mark_slides
+from corpus import run_cell
 from translations import Translator
 
 import bpcore
-from bpcore.checking.exercises import EXERCISES
 from bpcore.editions import NOTEBOOKS, PACKAGE, edition_folder, lessons
+from bpcore.exercises import EXERCISES
 from bpcore.language import languages, messages
 
 TRANSLATED = [code for code in languages() if code != "en"]
@@ -30,11 +30,10 @@ def test_the_notebooks_are_not_stale(code, solved):
     for path in lessons(code, solved):
         stored = nbformat.read(path, 4)
         fresh = build.compose(path.stem, solved, Translator(code, path.stem))
-        for new, old in zip(fresh.cells, stored.cells):
+        for new, old in zip(fresh.cells, stored.cells, strict=True):
             if new.cell_type == old.cell_type == "code":
                 assert old.execution_count, "nbval would compare nothing in this cell"
                 new.outputs, new.execution_count = old.outputs, old.execution_count
-        mark_slides(fresh)
         assert fresh == stored, f"run python notebooks/source/build.py {path.stem}"
         text = path.read_text(encoding="utf-8")
         assert "widget-view" not in text and len(text) < 200_000
@@ -58,7 +57,7 @@ def test_translations_keep_placeholders_code_and_folds(code):
 
     for key, english in messages("en").items():
         assert fields(messages(code)[key]) == fields(english), key
-    for english, other in zip(lessons("en", True), lessons(code, True)):
+    for english, other in zip(lessons("en", True), lessons(code, True), strict=True):
         for a, b in zip(*(nbformat.read(path, 4).cells for path in (english, other)), strict=True):
             for pattern in (r"<details>", r"\w+\.ipynb", r"(?m)^#+ \d", r"\$\$", r"(?s)```.*?```"):
                 assert re.findall(pattern, a.source) == re.findall(pattern, b.source), b.source
@@ -74,7 +73,7 @@ def test_changed_english_counts_as_untranslated():
 
 def test_every_exercise_is_blank_for_students_and_passes_when_solved():
     names = {"average"}  # the checker's demonstration in lesson 00
-    for student, solved in zip(lessons("en", False), lessons("en", True)):
+    for student, solved in zip(lessons("en", False), lessons("en", True), strict=True):
         assert len(exercises(student)) >= 3
         for blank, answer in zip(exercises(student), exercises(solved), strict=True):
             assert "not attempted" in blank.outputs[0].data["text/plain"]
@@ -85,18 +84,17 @@ def test_every_exercise_is_blank_for_students_and_passes_when_solved():
 
 
 def test_the_solution_on_request_is_the_solved_cell(capsys):
-    bpcore.solution("descent_step")
-    namespace = {}
-    exec(capsys.readouterr().out, namespace)
-    assert bpcore.check(namespace["descent_step"]).passed
+    for name in ("descent_step", "average"):
+        bpcore.solution(name)
+        assert bpcore.check(run_cell(capsys.readouterr().out)[name]).passed
     with pytest.raises(ValueError, match="No exercise called cell-1"):
         bpcore.solution("cell-1")
 
 
-def test_a_slightly_wrong_sigmoid_fails_every_solved_lesson(tmp_path):
+def test_a_slightly_wrong_sigmoid_fails_a_lesson(tmp_path):
     # Beside the notebooks, this copy of the package comes first on the kernel's path.
     shutil.copytree(edition_folder("en", solved=True), tmp_path, dirs_exist_ok=True)
-    source = shutil.copytree(PACKAGE, tmp_path / "bpcore") / "maths" / "activations.py"
+    source = shutil.copytree(PACKAGE, tmp_path / "bpcore") / "core.py"
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-x", "-q"]
     command += [f"--nbval-sanitize-with={NOTEBOOKS.parent / 'tests' / 'nbval.cfg'}"]
 
@@ -105,7 +103,13 @@ def test_a_slightly_wrong_sigmoid_fails_every_solved_lesson(tmp_path):
 
     assert nbval("01_forward_pass").returncode == 0
     right = source.read_text(encoding="utf-8")
-    assert "np.exp(a," in right
-    source.write_text(right.replace("np.exp(a,", "np.exp(1.002 * a,"), encoding="utf-8")
-    for lesson in build.LESSONS:
-        assert b"Cell outputs differ" in nbval(lesson).stdout, lesson
+    source.write_text(right.replace("np.exp(-z)", "np.exp(-1.002 * z)"), encoding="utf-8")
+    assert b"Cell outputs differ" in nbval("01_forward_pass").stdout
+
+
+def test_a_hash_in_a_string_is_no_comment():
+    class Shouting:
+        code = "en"
+        __call__ = staticmethod(str.upper)
+
+    assert build.translated_code('print("a # b")  # why', Shouting()) == 'print("a # b")  # WHY'

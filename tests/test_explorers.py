@@ -1,3 +1,4 @@
+import asyncio
 import re
 import threading
 from functools import partial
@@ -6,137 +7,189 @@ from xml.etree import ElementTree
 import ipywidgets as widgets
 import numpy as np
 import pytest
-from corpus import answers
+from corpus import programs, run_cell
 
 import bpcore
 from bpcore import explorers
-from bpcore.explorers.film import Film
+from bpcore.exercises.autograd import graph
+from bpcore.explorers import explorer as base
+from bpcore.explorers.recording import Recording, Settings
+from bpcore.language import languages
 
 TASK = [1, -0.5, 2], [[0.4, 0.8, -0.9], [1.2, -0.6, 0.3]], [0.1, -0.2], [1.5, -2], 0.3, 1
 LARGE = *(np.random.default_rng(0).uniform(-5, 5, s) for s in [20, (20, 20), 20, 20, None]), 0.5
+SIMPLE = "neuron network nudge path branches descent gradient_flow lab_training twelve_forms"
 MAKERS = {
-    **{name: getattr(explorers, name) for name in explorers.__all__ if "stepper" not in name},
+    **{name: getattr(explorers, name) for name in [*SIMPLE.split(), "playground"]},
     "map": partial(explorers.lab_training, as_map=True),
     "stepper": partial(explorers.stepper, bpcore.Network.random([2, 2, 1]), [1, 2], [1]),
     "task": partial(explorers.task_stepper, *TASK),
     "large_task": partial(explorers.task_stepper, *LARGE),
+    "back": partial(explorers.matrix_product, np.eye(2), weights=np.ones((2, 3))),
+    "gradient": partial(explorers.matrix_product, np.eye(2), signals=np.ones((2, 3))),
+    "graph": partial(explorers.graph, graph("c = a * b; L = c * c", 2.0, -3.0)[0]),
 }
+STEP = next(programs("train_step"))[1]
 
 
-@pytest.fixture(autouse=True)
-def no_training_outlives_its_test():
-    before = set(threading.enumerate())
-    yield
-    for worker in set(threading.enumerate()) - before:
-        worker.join()
+def ends_of(control):
+    if hasattr(control, "options"):
+        values = [o[1] if isinstance(o, tuple) else o for o in control.options]
+        return values[0], values[-1]
+    return (control.min, control.max) if hasattr(control, "max") else ()
 
 
-def screens(explorer):
-    if isinstance(explorer, Film):
-        explorer.settle()
-        return [frame.value for frame in explorer.frames]
-    return [explorer.screen.value]
-
-
-def assert_sound(explorer):
-    for html in screens(explorer)[::3]:
-        picture = ElementTree.fromstring(f"<div>{html}</div>")[0]
-        assert picture.get("aria-label")
-        assert not re.search(r"\b(nan|inf)\b", re.sub(r'base64,[^"]*', "", html))
-    assert explorer.failure.value == ""
-
-
-def ends(control):
-    if isinstance(control, widgets.FloatSlider):
-        return [control.min, control.max]
-    if isinstance(control, widgets.Text):
-        return ["", "32, 32, 32, 32, 32, 32"]
-    values = [option[1] if isinstance(option, tuple) else option for option in control.options]
-    return values if isinstance(control, widgets.Dropdown) else [values[0], values[-1]]
+def settled(film):
+    film.loop = None  # the one of an earlier call is closed
+    asyncio.run(film.work())
+    return film.picture.caption
 
 
 @pytest.mark.parametrize("name", MAKERS)
-def test_every_control_to_its_ends_and_every_button(name):
-    explorer, twin = MAKERS[name](), MAKERS[name]()
-    explorer.ahead = lambda moved: iter(())
-    start = screens(explorer)
+def test_every_control_draws_at_both_ends_in_one_notation(name):
+    explorer, pictures = MAKERS[name](), set()
     for control in explorer.controls.values():
-        before, seen = control.value, []
-        for value in ends(control):
+        for value in ends_of(control):
             control.value = value
-            assert_sound(explorer)
-            seen.append(screens(explorer))
-        assert seen[0] != seen[-1], control.description
-        control.value = before
-    for end in (0, -1):
-        explorer.set(
-            **{key: ends(c)[end] for key, c in explorer.controls.items() if key != "epochs"}
-        )
-        assert_sound(explorer)
-    for button in reversed(explorer.buttons.children):
-        button.click()
-        assert_sound(explorer)
-    assert screens(explorer) == start == screens(twin)
+            drawing = ElementTree.fromstring(explorer.picture.svg)
+            words = " ".join([*drawing.itertext(), explorer.picture.caption])
+            assert explorer.warning.value == "" and not re.search(r"-\d|\de[-+−]|nan|inf", words)
+            pictures.add(explorer.picture.svg)
+    assert len(pictures) > 1
 
 
-def entries(html):
-    return re.findall(r'class="entry"[^>]*>([^<]*)', html)
+@pytest.mark.parametrize("code", languages())
+def test_every_button_works_in_every_language(code):
+    bpcore.set_language(code)
+    for make in MAKERS.values():
+        explorer = make()
+        for button in explorer.buttons:
+            button.click()
+            assert explorer.warning.value == ""
+        assert "bpcore-still" in explorer._repr_mimebundle_()["text/html"]
 
 
-def test_the_stepper_fills_the_tasks_result_entry_by_entry():
-    frames = screens(explorers.task_stepper(*TASK))
-    unknown = [entries(frame).count("?") for frame in frames]
-    assert sorted(set(unknown)) == list(range(12)) and unknown == sorted(unknown, reverse=True)
-    *hidden, output = bpcore.backprop_gradients(*TASK)
-    shown = [float(text.replace("−", "-")) for text in entries(frames[-1])]
-    assert shown == pytest.approx(sum(hidden, output), rel=5e-3)
+def test_an_equals_sign_holds_on_a_calculator():
+    stepper = explorers.task_stepper(*TASK)
+    for frame in range(stepper.position.max + 1):
+        stepper.set(frame=frame)
+        line = "".join(ElementTree.fromstring(stepper.picture.svg)[-1].itertext())
+        if line.startswith("="):
+            _, numbers, result = line.replace("−", "-").replace("·", "*").split("=")
+            assert eval(numbers) == pytest.approx(float(result), abs=1e-12)
+    rows = bpcore.backprop_gradients(*TASK)
+    assert all(f"{v:.3g}".replace("-", "−") in stepper.picture.svg for row in rows for v in row)
 
 
-def test_every_steps_arithmetic_is_true():
-    for frame in screens(explorers.task_stepper(*TASK)) + screens(MAKERS["stepper"]()):
-        ((left, right),) = re.findall(r">= ([^<]*) = ([^<]*)<", frame.replace("−", "-"))
-        left = left.replace("·", "*").replace("²", "**2").replace("½", "0.5")
-        assert eval(left, {"σ": bpcore.sigmoid}) == pytest.approx(float(right), rel=0.02, abs=1e-3)
+def test_the_descent_draws_the_path_that_was_walked():
+    descent = explorers.descent()
+    descent.set(rate=0.7)
+    trail = re.findall(r'd="M([^"]*)"[^>]*#2b86d9" stroke-width="1.5', descent.picture.svg)[0]
+    x, y = np.reshape([float(number) for number in trail.split()], (-1, 2)).T
+    # Far out, the walk swings along one straight line.
+    assert (np.diff(y) / np.diff(x))[10:] == pytest.approx((y[-1] - y[-2]) / (x[-1] - x[-2]), 1e-3)
 
 
-def test_a_failure_shows_as_text_and_goes_away():
-    explorer = explorers.playground()
-    explorer.controls["hidden"].value = "<i>four"
-    assert "&lt;i&gt;four" in explorer.failure.value
-    explorer.controls["hidden"].value = "3"
-    assert_sound(explorer)
+def test_the_lesson_and_the_captions_agree_on_the_fastest_rate():
+    descent, steps = explorers.descent(), {}
+    for rate in np.arange(0.1, 0.52, 0.01).round(2):
+        descent.set(rate=rate)
+        steps[rate] = int(re.findall(r"after (\d+) steps", descent.picture.caption)[0])
+    assert (steps[0.25], steps[0.4], min(steps.values())) == (9, 6, 6)
 
 
-def test_training_ahead_gives_what_training_afresh_gives():
-    ahead, afresh = explorers.playground(), explorers.playground()
-    ahead.controls["rate"].value = 2
-    ahead.settle()
-    ahead.controls["rate"].value = 3
-    afresh.set(rate=3)
-    assert screens(ahead) == screens(afresh)
+def test_the_playground_trains_as_train_does_and_starts_no_thread():
+    threads, playground = threading.active_count(), explorers.playground()
+    playground.set(batch=10, epochs=50)
+    caption, run = settled(playground), playground.run
+    assert threading.active_count() == threads and caption.startswith("Epoch 50:")
+    assert run.losses == pytest.approx(bpcore.train(run.first, run.x, run.y, 1, 0.8, 10, 50).losses)
 
 
-def outcome(explorer, *buttons):
-    for number in buttons:
-        explorer.buttons.children[number].click()
-    _, training, test, right = map(float, re.findall(r"\d[\d.e-]*\d|\d", explorer.picture.caption))
-    return training, test, right
+def test_a_slow_setting_shows_its_own_early_epochs_at_once():
+    playground = explorers.playground()
+    settled(playground)
+    playground.set(problem="spiral", batch=1, samples=200, epochs=2000)
+    assert playground.is_behind() and len(playground.run.losses) < 100
+    assert f"Epoch {len(playground.run.losses) - 1}:" in playground.picture.caption
 
 
-@pytest.mark.parametrize("experiment", ["xor", "equal", "deep", "rate"])
-def test_the_guided_experiments_end_as_the_lesson_says(experiment):
-    explorer = explorers.playground(experiment)
-    failing, working = (2, 1) if experiment == "rate" else (1, 2)
-    assert outcome(explorer, failing)[2] < 80 and outcome(explorer, working)[2] > 95
+def test_the_loss_curve_does_not_run_ahead():
+    playground = explorers.playground("xor")
+    at_the_start = playground.picture.svg
+    playground.to_the_end()
+    settled(playground)
+    playground.set(frame=0)
+    assert playground.picture.svg == at_the_start
 
 
-def test_overfitting_ends_as_the_lesson_says():
-    explorer = explorers.playground("overfit")
-    (training, test, _), (_, with_more_data, _) = outcome(explorer, 1), outcome(explorer, 2)
-    assert training < 0.01 and test > 1.5 * with_more_data
+def test_after_training_keeps_the_settings_and_play_stops_at_the_end():
+    playground = explorers.playground("rate")
+    playground.seconds_per_frame = 0
+    playground.set(rate=3)
+    playground.to_the_end()
+    assert playground.values["rate"] == 3
+    playground.play_or_pause()
+    assert settled(playground).startswith("Epoch 200:") and not playground.playing
 
 
-def test_the_playground_trains_with_the_students_step():
-    _, train_step, _ = next(answers("train_step"))
-    assert outcome(explorers.playground(train_step=train_step))[2] > 95
-    assert outcome(explorers.playground(train_step=lambda w, v, *rest: (w, v)))[2] < 70
+@pytest.mark.parametrize("error", [KeyboardInterrupt, ZeroDivisionError])
+def test_a_run_that_breaks_off_says_so_and_can_start_again(error, monkeypatch):
+    def broken(*arguments):
+        raise error("<b>")
+
+    playground = explorers.playground("xor")
+    playground.to_the_end()
+    with monkeypatch.context() as patch:
+        patch.setattr(Recording, "train_toward", broken)
+        settled(playground)
+    assert "out of date" in playground.warning.value and "&lt;b&gt;" in playground.warning.value
+    playground.to_the_end()
+    assert settled(playground).startswith("Epoch 200:") and playground.warning.value == ""
+
+
+def test_it_says_whose_step_trains_and_when_that_has_changed():
+    cell = run_cell(STEP)
+    playground = explorers.playground(train_step=cell["train_step"])
+    settled(playground)
+    ours = bpcore.train(playground.run.first, playground.run.x, playground.run.y, 5, 0.9, None, 200)
+    assert playground.run.losses == pytest.approx(ours.losses, rel=1e-5)
+    assert "your train_step" in playground.picture.svg
+    assert "your train_step" not in explorers.playground().picture.svg
+    run_cell("def train_step(*arguments):\n    pass", cell)
+    playground.after_a_cell(None)
+    assert "has changed" in playground.warning.value
+
+
+def test_rerunning_a_cell_stops_and_frees_its_explorer(monkeypatch):
+    monkeypatch.setattr(base, "running_cell", lambda: ("cell", 1))
+    first = explorers.playground("xor")
+    first.play_or_pause()
+    monkeypatch.setattr(base, "running_cell", lambda: ("cell", 2))
+    explorers.playground("xor")
+    assert not first.playing and first.comm is None
+    assert all(isinstance(c, widgets.Widget) and c.comm is None for c in first.controls.values())
+
+
+@pytest.mark.parametrize(
+    ("experiment", "cure"),
+    [
+        ("xor", {"hidden": "4"}),
+        ("equal", {"start": "random"}),
+        ("deep", {"activation": "tanh"}),
+    ],
+)
+def test_each_failure_of_the_lesson_happens_and_its_cure_works(experiment, cure):
+    def share_right(**changes):
+        playground = explorers.playground(experiment)
+        playground.set(frame=50, **changes)
+        return float(re.findall(r"([\d.]+)%", playground.still().caption)[0])
+
+    assert share_right() < 75 and share_right(**cure) > 95
+
+
+def test_the_test_loss_of_few_points_falls_and_rises_again():
+    run = Recording(Settings("moons", 0.8, 20, "8, 8", epochs=500), None)
+    run.train_toward(50, seconds=60)
+    losses = [loss for _, loss in run.kept.values()]
+    assert losses[0] > min(losses) < 0.75 * losses[-1]

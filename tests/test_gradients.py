@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import mpmath
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import bpcore
 from bpcore import Network, backprop_gradients
+from bpcore.core import ACTIVATIONS
 
 PUBLISHED = json.loads((Path(__file__).parent / "published.json").read_text())
 
@@ -27,7 +29,7 @@ def test_both_examples_of_the_task_exactly():
 @mpmath.workdps(80)
 def precise_gradients(x, hidden, biases, output, bias, target):
     """Differences of the loss at 80 digits: no backpropagation in here."""
-    sums = [mpmath.fdot(row, x) + b for row, b in zip(hidden, biases)]
+    sums = [mpmath.fdot(row, x) + b for row, b in zip(hidden, biases, strict=True)]
     a = [mpmath.sigmoid(z) for z in sums]
     s, tiny = mpmath.fdot(output, a) + bias, mpmath.mpf(10) ** -30
 
@@ -38,7 +40,7 @@ def precise_gradients(x, hidden, biases, output, bias, target):
 
     rows = [
         [slope(u * (mpmath.sigmoid(z + tiny * signal) - mpmath.sigmoid(z))) for signal in [*x, 1]]
-        for z, u in zip(sums, output)
+        for z, u in zip(sums, output, strict=True)
     ]
     return [*rows, [slope(tiny * signal) for signal in [*a, 1]]]
 
@@ -51,7 +53,7 @@ def test_the_corners_of_the_constraints(n, h, values, target):
     case = [rng.choice(values, shape).tolist() for shape in [(n,), (h, n), (h,), (h,), ()]]
     got = backprop_gradients(*case, target)
     assert [len(row) for row in got] == [n + 1] * h + [h + 1]
-    for row, expected in zip(got, precise_gradients(*case, target)):
+    for row, expected in zip(got, precise_gradients(*case, target), strict=True):
         assert row == pytest.approx(expected, abs=1e-12, rel=0)
 
 
@@ -67,12 +69,16 @@ def test_mazurs_example():
         given["t"],
     )
     _, (hidden,), (output,) = net.signals(x)
-    ours = dict(zip(["h1", "h2", "y1", "y2", "loss"], [*hidden, *output, net.loss(x, t)]))
+    ours = dict(
+        zip(["h1", "h2", "y1", "y2", "loss"], [*hidden, *output, net.loss(x, t)], strict=True)
+    )
     ours |= {f"dL/dW{k + 1}[0][0]": g[0, 0] for k, g in enumerate(net.gradients(x, t).weights)}
     stepped = bpcore.train(net, x, t, 0.5, max_epochs=1).network.weights
     ours |= {f"new W{k + 1}[{j}][{i}]": stepped[k][j, i] for k, j, i in np.ndindex(2, 2, 2)}
     for _ in range(9999):  # he leaves the biases alone
-        net.weights = [w - 0.5 * g for w, g in zip(net.weights, net.gradients(x, t).weights)]
+        net.weights = [
+            w - 0.5 * g for w, g in zip(net.weights, net.gradients(x, t).weights, strict=True)
+        ]
     ours["loss at forward pass 10000 (9999 updates)"] = net.loss(x, t)
     assert [name for name in printed if not matches_print(ours[name], printed[name])] == []
 
@@ -102,10 +108,45 @@ def test_backpropagation_agrees_with_nudging(sizes, activation, bias, samples, s
     assert bpcore.gradient_check(net, x, y) < 1e-7
 
 
-def test_the_gradient_check_notices_a_wrong_slope():
+def test_the_gradient_check_notices_a_wrong_slope(monkeypatch):
     net = Network.random([2, 2, 1])
-    net.activations = [a._replace(slope=np.ones_like) for a in net.activations]
+    monkeypatch.setitem(ACTIVATIONS, "sigmoid", ACTIVATIONS["sigmoid"]._replace(slope=np.ones_like))
     assert bpcore.gradient_check(net, [1, 2], [1]) > 1e-2
+
+
+XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+
+
+def test_a_sample_on_the_kink_does_not_fail_a_right_network():
+    net = Network.random([2, 4, 1], activation=["relu", "sigmoid"])
+    assert bpcore.gradient_check(net, *XOR) < 1e-9
+    with pytest.raises(ValueError, match="x: got only samples on a kink"):
+        bpcore.gradient_check(net, [0, 0], [1])
+
+
+def test_a_wrong_gradient_fails_even_where_it_has_vanished(monkeypatch):
+    net = Network([[[1.0]], [[2.0]]], [[0.0], [16.0]])
+    assert bpcore.gradient_check(net, [1], [0]) < 1e-9
+    doubled = ACTIVATIONS["sigmoid"]._replace(slope=lambda a: 2 * a * (1 - a))
+    monkeypatch.setitem(ACTIVATIONS, "sigmoid", doubled)
+    assert np.abs(net.gradients([1], [0]).weights[1]).max() < 1e-7
+    assert bpcore.gradient_check(net, [1], [0]) > 0.1
+
+
+def test_the_activation_is_one_fact():
+    net, tanh = Network.random([2, 3, 1]), Network.random([2, 3, 1], activation="tanh")
+    net.activation = "tanh"
+    assert net.loss(*XOR) == tanh.loss(*XOR) == bpcore.train(net, *XOR).losses[0]
+    assert Network(net.weights, activation=["relu", "relu"]).activation == "relu"
+
+
+def test_flat_targets_series_and_mixed_frames(needs):
+    needs(find_spec("pandas"), 'pandas, from the "dev" extra')
+    import pandas as pd
+
+    frame = pd.DataFrame({"a": [0.0, 0, 1, 1], "b": [False, True, False, True], "y": XOR[1]})
+    net = Network.random([2, 3, 1])
+    assert net.loss(frame[["a", "b"]], frame["y"]) == net.loss(XOR[0], [[0], [1], [1], [0]])
 
 
 def test_the_sigmoid_never_overflows():
@@ -131,10 +172,14 @@ NET = Network.random([2, 3, 1])
         (lambda: NET.predict([1, np.nan]), "x: got NaN"),
         (lambda: NET.predict([[1, 2], [3]]), "x: got .* rows of equal length"),
         (lambda: NET.predict(["1", "2"]), "x: got .* real numbers"),
-        (
-            lambda: NET.loss([[1, 2], [3, 4]], [1, 0]),
-            r"y: got shape \(2,\), expected shape \(2, 1\)",
-        ),
+        (lambda: NET.loss([[1, 2], [3, 4]], [1, 0, 1]), r"y: got shape \(3, 1\)"),
+        (lambda: Network(5), "weights: got 5"),
+        (lambda: Network([[[1]]], 5), "biases: got 5"),
+        (lambda: Network([[[1]]], activation=None), "activation: got None"),
+        (lambda: Network.random(5), "sizes: got 5"),
+        (lambda: bpcore.train(NET.weights, [1, 2], [1]), "net: got .* expected a Network"),
+        (lambda: bpcore.gradient_check(NET.weights, [1, 2], [1]), "net: got"),
+        (lambda: bpcore.ready("average"), "function: got 'average'"),
         (lambda: NET.loss([[1, 2], [3, 4]], [[1]]), r"y: got shape \(1, 1\)"),
         (lambda: Network([[[1, 2]], [[1, 2]]]), r"weights\[1\]: got shape \(1, 2\)"),
         (lambda: Network([[[1, 2]]], [[1, 2]]), r"biases\[0\]"),

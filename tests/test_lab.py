@@ -1,10 +1,11 @@
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from bpcore import Network, lab, load_csv, train
-from bpcore.lab import TARGET, solving
+from bpcore.lab import TARGET
 
 X, Y = lab.samples()
 CORNERS = np.array(list(product([0, 1], repeat=3)))
@@ -21,9 +22,8 @@ def test_solve_works_for_another_network_at_another_scale():
     assert lab.gap(lab.align(lab.solve(x, secret.predict(x)), secret), secret) < 1e-6
 
 
-def test_solve_says_why_it_cannot_fit(monkeypatch):
-    monkeypatch.setattr(solving, "SPREADS", [0.5])
-    with pytest.raises(ValueError, match="stalled at a loss of .* noisy"):
+def test_solve_says_why_it_cannot_fit():
+    with pytest.raises(ValueError, match="has a loss of .* noisy"):
         lab.solve(X, np.random.default_rng(0).uniform(size=Y.shape))
     with pytest.raises(ValueError, match="only reaches 0 to 1"):
         lab.solve(X, 10 * Y)
@@ -37,10 +37,65 @@ def test_twelve_different_forms_compute_one_function():
         assert lab.gap(lab.align(net, TARGET), TARGET) == 0
 
 
+def test_align_finds_the_mirror_image_of_a_trained_network():
+    start = Network([0.8 * w for w in lab.forms(TARGET)[-1].network.weights])
+    trained = train(start, X, Y, 15, 0.9, max_epochs=5000, loss_below=1e-10).network
+    assert lab.gap(lab.align(trained), TARGET) < 0.01
+    assert lab.align(trained).predict(X) == pytest.approx(trained.predict(X), abs=1e-3)
+
+
 def test_align_does_not_mirror_where_that_would_change_the_function():
     net = lab.forms(TARGET)[-1].network
-    net.weights[1][0, 0] += 1e-4
+    net.weights[1][0, 0] += 0.5
     assert lab.align(net, TARGET).predict(X) == pytest.approx(net.predict(X), abs=1e-14)
+
+
+def test_a_list_of_equal_activations_and_networks_of_other_depths():
+    assert len(lab.forms(Network(TARGET.weights, activation=["sigmoid", "sigmoid"]))) == 12
+    with pytest.raises(ValueError, match="sizes"):
+        lab.gap(Network(TARGET.weights[:1]), TARGET)
+
+
+@pytest.mark.parametrize(("x", "y", "within"), [(X, Y.round(3), 0.1), (X[:10], Y[:10], 1e-6)])
+def test_solve_takes_rounded_data_and_few_rows(x, y, within):
+    assert lab.gap(lab.align(lab.solve(x, y)), TARGET) < within
+
+
+START = Network.random([3, 3, 2], bias=False)
+EQUAL = Network([np.full((3, 3), 0.3), np.full((2, 3), 0.3)])
+OTHER = Network.random([3, 3, 2], 5, bias=False, spread=3)
+NOISY = (Y + np.random.default_rng(0).normal(0, 0.01, Y.shape)).clip(0, 1)
+
+
+@pytest.mark.parametrize(
+    ("start", "x", "y", "case"),
+    [
+        (START, X, Y.round(3), "noisy_data"),
+        (START, X, NOISY, "noisy_data"),
+        (START, X, OTHER.predict(X), "other_network"),
+        (EQUAL, X, Y, "stuck"),
+        (START, X + 1, TARGET.predict(X + 1), "stuck"),
+        (START, X / 2, TARGET.predict(X / 2), "not_converged"),
+    ],
+)
+def test_compare_gives_the_true_reason(start, x, y, case):
+    assert lab.compare(train(start, x, y, 15, 0.9, max_epochs=4000).network, x, y).case == case
+
+
+def test_compare_heeds_the_targets_the_activation_and_any_object():
+    assert lab.compare(START, *lab.course_data()).case == "unreachable"
+    assert lab.compare(SimpleNamespace(weights=TARGET.weights)).case == "same"
+    tanh = Network(TARGET.weights, activation="tanh")
+    for net in (tanh, SimpleNamespace(weights=tanh.weights, predict=tanh.predict)):
+        assert lab.compare(net).case == "other_activation"
+    huge = lab.compare(Network([-1e4 * w for w in TARGET.weights]))
+    assert len(str(huge).splitlines()[1].split()) == 1 + 9
+
+
+def test_a_variants_file_brings_its_weights_unless_they_are_secret(tmp_path):
+    for secret, case in [("", "exact"), ("winter", "other_network")]:
+        data, _ = lab.write_variant(2, tmp_path / case, secret)
+        assert lab.examine(*lab.choose(data)).case == case
 
 
 @pytest.mark.parametrize(("form", "case"), [(0, "same"), (3, "reordered"), (6, "mirrored")])

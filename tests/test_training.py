@@ -3,8 +3,7 @@ from copy import deepcopy
 import numpy as np
 import pytest
 
-from bpcore import Network, lab, train, train_many
-from bpcore.maths import passes, training
+from bpcore import Network, core, lab, train, train_many, training
 
 X, Y = lab.samples()
 NET = Network.random([3, 4, 2])
@@ -58,28 +57,33 @@ def test_a_stop_rule_fires_at_its_first_chance(rule, name, measure, batch_size):
     assert measure(run) < 2e-3 <= measure(earlier)
 
 
-def test_divergence_stops_and_says_so(capsys):
-    run = train(Network.random([3, 3, 2], activation="linear"), X, Y, 100)
-    assert run.stopped_by == "diverged" and "diverged" in capsys.readouterr().err
+def test_divergence_stops_and_says_so():
+    with pytest.warns(UserWarning, match="diverged"):
+        run = train(Network.random([3, 3, 2], activation="linear"), X, Y, 100)
+    assert run.stopped_by == "diverged"
     assert run.losses[-1] == pytest.approx(run.network.loss(X, Y))
 
 
 def test_an_interrupt_keeps_the_last_whole_epoch(monkeypatch, capsys):
-    expected, calls, real = train(NET, X, Y, max_epochs=9), iter(range(10)), passes.backward
+    expected, calls, real = train(NET, X, Y, max_epochs=9), iter(range(10)), core.backpropagate
 
     def backward(*arguments):
         if next(calls, None) is None:
             raise KeyboardInterrupt
         return real(*arguments)
 
-    monkeypatch.setattr(passes, "backward", backward)
-    monkeypatch.setattr(training, "QUIET_SECONDS", -1)
-    run = train(NET, X, Y, max_epochs=10**9)
+    monkeypatch.setattr(core, "backpropagate", backward)
+    monkeypatch.setattr(training, "QUIET_SECONDS", 0)
+    with pytest.warns(UserWarning, match="interrupted"):
+        run = train(NET, X, Y, max_epochs=10**9)
     assert (run.stopped_by, run.epochs) == ("interrupted", 9)
     assert (flat(run.network) == flat(expected.network)).all()
-    assert "Epoch 1 of 1000000000" in capsys.readouterr().err
+    assert "/1000000000" in capsys.readouterr().err
+    with pytest.raises(KeyboardInterrupt):
+        run.completed()
 
 
+@pytest.mark.filterwarnings("ignore:Training diverged")
 def test_many_at_once_equal_one_at_a_time():
     net, settings = Network.random([3, 3, 2], activation="linear"), [(0.1, 0), (0.3, 0.5), (99, 0)]
     for setting, run in zip(settings, train_many(net, X, Y, settings, 30), strict=True):

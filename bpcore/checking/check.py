@@ -24,6 +24,7 @@ from bpcore.checking.watching import TooLong, Watch, line_of, their_frames
 from bpcore.exercises import EXERCISES
 from bpcore.language import say
 
+MISTAKES_LINE = "ids: "  # for the table of a class's mistakes
 SEARCH_SECONDS = 0.17  # of computing, after which a check stops looking for the line
 
 
@@ -212,7 +213,7 @@ def leftovers(function: Function) -> list[str]:
 def assert_correct(function: Function, name: str | None = None) -> None:
     """For graders: raise an AssertionError that carries the report, unless the check passes."""
     if not (report := check(function, name)).passed:
-        raise AssertionError(str(report))
+        raise AssertionError(f"{report}\n{MISTAKES_LINE}{', '.join(report.mistakes) or '-'}")
 
 
 def ready(function: Function) -> bool:

@@ -43,6 +43,8 @@ def other_operations(node: ast.AST, words: Vocabulary) -> Iterator[ast.AST]:
                 yield ast.Constant(other)
         case ast.UnaryOp(ast.USub(), inner) | ast.Attribute(inner, "T") | ast.Call(_, [inner]):
             yield inner
+        case ast.Attribute(inner, "size"):
+            yield ast.Call(expression("len"), [inner], [])
         case ast.Attribute(inner, name) if name in PARTNERS:
             yield ast.Attribute(inner, PARTNERS[name], ast.Load())
         case ast.Subscript(ast.Subscript(table, first), second, context):

@@ -18,7 +18,9 @@ ENOUGH_CASES = 3  # on fewer, a match may be chance
 def explains(guess: Guess, attempts: list[Attempt]) -> bool:
     try:
         for tried in attempts:
-            guessed = as_answer(guess.function(*tried.case), tried.exercise.nesting)
+            if (result := guess.function(*tried.case)) is None:  # it says nothing about this case
+                continue
+            guessed = as_answer(result, tried.exercise.nesting)
             if not agree(tried.answer, guessed, tried.exercise.tolerance):
                 return False
     except (ValueError, IndexError):  # this mistake cannot be made on these shapes

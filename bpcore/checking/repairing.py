@@ -25,7 +25,7 @@ class Spot(NamedTuple):
 
 class Repair(NamedTuple):
     line: Line
-    function: FunctionType
+    function: Any
     code: CodeType
 
     @contextmanager
@@ -68,8 +68,8 @@ class Editable:
     def __init__(self, function: FunctionType, definition: ast.FunctionDef) -> None:
         self.function, self.words = function, Vocabulary(function, definition)
         # Inside a function that has its free variables, it compiles to code that fits in its place.
-        self.module: Any = ast.parse(f"def outer({', '.join(function.__code__.co_freevars)}): pass")
-        self.module.body[0].body = [definition]
+        self.module = ast.parse(f"def outer({', '.join(function.__code__.co_freevars)}): pass")
+        vars(self.module.body[0])["body"] = [definition]
         self.spots = list(spots_in(definition))
 
     def repairs(self, line: Line, kind: Edits) -> Iterator[Repair]:

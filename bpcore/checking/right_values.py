@@ -16,7 +16,7 @@ class NumberSet:
 
     def __init__(self, arrays: Iterable[ArrayLike], scales: ArrayLike = 1.0) -> None:
         numbers = np.concatenate([[0.0, 1.0], *map(np.ravel, arrays)])
-        self.sizes = np.sort(np.abs(np.outer(numbers, scales)), axis=None)
+        self.sizes = np.sort(np.abs(np.outer(numbers, np.asarray(scales))), axis=None)
 
     def holds(self, numbers: Iterable[float]) -> bool:
         sizes = np.abs(list(numbers))

@@ -1,43 +1,128 @@
-"""Copy the lessons into a folder of your own, and open them in JupyterLab."""
+"""Copy the lessons into a folder of your own, and open them in JupyterLab.
+
+Without DIR, it returns to the folder that you worked in. Other options are passed on to Jupyter.
+"""
 
 import argparse
+import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from bpcore.editions import lessons
+from jupyter_core.paths import jupyter_data_dir
+
+from bpcore.editions import NOTEBOOKS, lessons, lessons_in
+from bpcore.files import write_new
 from bpcore.language import languages, say, set_language
 
 
+class Stamp(NamedTuple):
+    language: str
+    solved: bool
+    version: str | None
+
+
+def stamp_of(lesson: Path) -> Stamp | None:
+    """What a notebook says about its origin, or None if it is none of ours."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        text = lesson.read_text(encoding="utf-8")
+        origin = json.loads(text)["metadata"]["bpcore"]
+        if origin["language"] in languages():
+            return Stamp(origin["language"], "### BEGIN SOLUTION" in text, origin.get("version"))
+    return None
+
+
+def stamp_of_folder(folder: Path) -> Stamp | None:
+    is_a_checkout = (folder / "source" / "build.py").exists() or NOTEBOOKS in [
+        folder,
+        *folder.parents,
+    ]
+    return None if is_a_checkout else next(filter(None, map(stamp_of, lessons_in(folder))), None)
+
+
+def last_folder_note() -> Path:
+    return Path(jupyter_data_dir(), "bpcore", "last-folder.txt")
+
+
+def own_folder(language: str | None, solved: bool) -> Path:
+    """This folder, or the latest one in it, or the one used last, if it holds such an edition."""
+    here, last = Path.cwd(), []
+    with suppress(OSError, ValueError):
+        last = [Path(last_folder_note().read_text(encoding="utf-8"))]
+
+    def last_use(folder: Path) -> tuple[bool, float]:
+        return folder in last, max((p.stat().st_mtime for p in lessons_in(folder)), default=0)
+
+    inside = sorted((path for path in here.iterdir() if os.path.isdir(path)), key=last_use)
+    for folder in [here, *reversed(inside), *last]:
+        stamp = stamp_of_folder(folder)
+        if stamp and language in (None, stamp.language):
+            is_meant = folder in (here, *last) and not language and not solved
+            if stamp.solved == solved or is_meant:
+                return folder
+    return Path(f"bpcore-{language or 'en'}{'-solutions' if solved else ''}")
+
+
 def copy_lessons(folder: Path, language: str, solved: bool) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     for lesson in lessons(language, solved):
-        try:
-            with (folder / lesson.name).open("xb") as copy:  # "x" fails where a file exists
-                copy.write(lesson.read_bytes())
-            print(say("copied", name=lesson.name))
-        except FileExistsError:
-            print(say("kept", name=lesson.name))
+        copy = folder / lesson.name
+        if not copy.exists():
+            write_new({copy: lesson.read_bytes()})
+            news = "copied"
+        elif stamp := stamp_of(copy):
+            news = "kept" if stamp == stamp_of(lesson) else "kept_older"
+        else:
+            news = "kept_damaged"
+        print(say(news, name=lesson.name))
+
+
+def arguments() -> tuple[argparse.Namespace, list[str]]:
+    """Ours, and those for Jupyter."""
+    parser = argparse.ArgumentParser(prog="bpcore", description=__doc__, allow_abbrev=False)
+    parser.add_argument("dir", nargs="?", type=Path, metavar="DIR", help="at first: bpcore-LANG")
+    parser.add_argument("--lang", choices=languages(), help="at first: en")
+    parser.add_argument("--solutions", action="store_true", help="the solved edition")
+    parser.add_argument("--no-launch", action="store_true", help="only copy")
+    words = sys.argv[1:]
+    if any(word.startswith("-") for word in parser.parse_known_args(words)[1]):
+        from jupyterlab.labapp import LabApp  # slow to import
+
+        # In "--port 9000", the 9000 is no folder.
+        for place in reversed(range(len(words) - 1)):
+            option = words[place].removeprefix("--")
+            if (
+                option != words[place]
+                and "=" not in option
+                and (option in LabApp.aliases or "." in option)
+            ):
+                words[place : place + 2] = ["=".join(words[place : place + 2])]
+    options, for_jupyter = parser.parse_known_args(words)
+    if stray := [word for word in for_jupyter if not word.startswith("-")]:
+        parser.error(f"unrecognized arguments: {' '.join(stray)}")
+    return options, for_jupyter
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="bpcore", description=__doc__)
-    parser.add_argument("dir", nargs="?", type=Path, metavar="DIR", help="default: bpcore-LANG")
-    parser.add_argument("--lang", choices=languages(), default="en")
-    parser.add_argument("--solutions", action="store_true", help="the solved edition")
-    parser.add_argument("--no-launch", action="store_true", help="only copy")
-    options = parser.parse_args()
-    set_language(options.lang)
+    options, for_jupyter = arguments()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    folder = options.dir or Path(f"bpcore-{options.lang}" + "-solutions" * options.solutions)
-    folder = folder.expanduser().resolve()
+    folder = (options.dir or own_folder(options.lang, options.solutions)).expanduser().resolve()
+    stamp = stamp_of_folder(folder) or Stamp("en", False, None)
+    language, solved = options.lang or stamp.language, options.solutions or stamp.solved
+    set_language(language)
     try:
-        copy_lessons(folder, options.lang, options.solutions)
+        copy_lessons(folder, language, solved)
     except OSError as error:
         sys.exit(say("cannot_copy", folder=folder, cause=error))
-    print(say("lessons_are_in", folder=folder), flush=True)
+    with suppress(OSError):  # the note is only a convenience
+        write_new({last_folder_note(): str(folder)}, overwrite=True)
+    print(say("lessons_are_in", folder=folder))
+    print(say("come_back", command=f'{Path(sys.argv[0]).absolute()} "{folder}"'), flush=True)
     if not options.no_launch:
-        from jupyterlab.labapp import LabApp  # slow to import, and only needed here
+        from jupyterlab.labapp import LabApp
 
         os.chdir(folder)
-        LabApp.launch_instance([lessons(options.lang, options.solutions)[0].name])
+        first = f"/lab/tree/{lessons(language, solved)[0].name}"
+        ours = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url={first}"]
+        LabApp.launch_instance(ours + for_jupyter)

@@ -1,57 +1,96 @@
-"""Tools for instructors: handouts, marking with nbgrader, and variants of the lab."""
+"""Tools for instructors: handouts, worksheets, marking with nbgrader, and variants of the lab."""
 
 import argparse
 import sys
 from pathlib import Path
 
 from bpcore import lab
+from bpcore.arguments import require_count
 from bpcore.editions import lessons
 from bpcore.files import write_new
-from bpcore.language import languages
+from bpcore.language import languages, set_language
+
+
+def lesson_called(start: str, language: str = "en", solved: bool = False) -> Path:
+    known = lessons(language, solved)
+    matching = [path for path in known if path.name.startswith(start)]
+    if len(matching) != 1:
+        raise ValueError(f"No lesson {start!r}. Choose from {[path.stem for path in known]}.")
+    return matching[0]
+
+
+def write_and_list(files: dict[Path, str]) -> None:
+    write_new(files)
+    print(*files, sep="\n")
 
 
 def write_handout(options: argparse.Namespace) -> None:
     from bpcore.classroom.handout import handout  # needs the "teach" extra
 
-    known = lessons(options.lang, options.solutions)
-    matching = [path for path in known if path.name.startswith(options.lesson)]
-    if len(matching) != 1:
-        raise ValueError(f"No lesson {options.lesson!r}. Choose from {[p.stem for p in known]}.")
-    name = f"{matching[0].stem}-{options.lang}{'-solutions' * options.solutions}.html"
-    write_new(options.dir / name, handout(matching[0]))
-    print(options.dir / name)
+    lesson = lesson_called(options.lesson, options.lang, options.solutions)
+    name = f"{lesson.stem}-{options.lang}{'-solutions' if options.solutions else ''}.html"
+    write_and_list({options.dir / name: handout(lesson, options.solutions)})
+
+
+def write_worksheet(options: argparse.Namespace) -> None:
+    from bpcore.classroom.worksheet import worksheet
+
+    require_count("--problems", options.problems)
+    set_language(options.lang)
+    sheet, key = worksheet(options.seed, options.problems)
+    name = f"worksheet-{options.seed}-{options.lang}"
+    write_and_list({options.dir / f"{name}.html": sheet, options.dir / f"{name}-key.html": key})
 
 
 def write_marking(options: argparse.Namespace) -> None:
-    from bpcore.classroom.marking import source_notebook
+    from bpcore.classroom.marking import CONFIG, source_notebook
 
+    files = {options.dir / "nbgrader_config.py": CONFIG}
     for lesson in lessons(options.lang, solved=True):
-        path = options.dir / "source" / lesson.stem / lesson.name
-        write_new(path, source_notebook(lesson))
-        print(path)
+        files[options.dir / "source" / lesson.stem / lesson.name] = source_notebook(lesson)
+    write_and_list(files)
+
+
+def print_mistakes(options: argparse.Namespace) -> None:
+    from bpcore.classroom.class_mistakes import mistakes_table
+
+    print(mistakes_table(options.dir, lesson_called(options.lesson).stem))
 
 
 def write_variants(options: argparse.Namespace) -> None:
+    require_count("count", options.count)
     for number in range(1, options.count + 1):
-        print(*lab.write_variant(number, options.dir), flush=True)
+        print(*lab.write_variant(number, options.dir, options.secret), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bpcore-teach", description=__doc__)
     commands = parser.add_subparsers(required=True)
     handout = commands.add_parser("handout", help="a lesson as one HTML file")
-    handout.add_argument("lesson", help="such as 03")
-    handout.add_argument("--solutions", action="store_true")
-    marking = commands.add_parser("marking", help="source notebooks for nbgrader")
+    worksheet = commands.add_parser("worksheet", help="exam problems to print, and their key")
+    marking = commands.add_parser("marking", help="a course folder for nbgrader")
+    mistakes = commands.add_parser("mistakes", help="which mistakes the class made, after marking")
     variants = commands.add_parser("variants", help="a lab for each student, with answer keys")
+    for command in (handout, mistakes):
+        command.add_argument("lesson", help="such as 03")
+    for command in (handout, worksheet, marking):
+        command.add_argument("--lang", choices=languages(), default="en")
+    handout.add_argument("--solutions", action="store_true")
+    worksheet.add_argument("seed", type=int, help="each number gives other problems")
+    worksheet.add_argument("--problems", type=int, default=2)
     variants.add_argument("count", type=int)
-    actions = {handout: write_handout, marking: write_marking, variants: write_variants}
-    for command, action in actions.items():
+    variants.add_argument("--secret", default="", help="any text; makes the keys your own")
+    for command, action in [
+        (handout, write_handout),
+        (worksheet, write_worksheet),
+        (marking, write_marking),
+        (mistakes, print_mistakes),
+        (variants, write_variants),
+    ]:
         command.add_argument("dir", nargs="?", type=Path, default=Path(), metavar="DIR")
         command.set_defaults(action=action)
-    for command in (handout, marking):
-        command.add_argument("--lang", choices=languages(), default="en")
     options = parser.parse_args()
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         options.action(options)
     except ModuleNotFoundError as error:

@@ -147,7 +147,8 @@ def is_not_proportional(experiment: Experiment) -> bool:
     steps = [experiment.subject.step(experiment.weights, x) for x in experiment.inputs]
     sizes = np.abs(steps[0][steps[0] != 0])
     at_the_limit = np.isclose(sizes, sizes.max(initial=0), rtol=1e-4, atol=0).mean() > 0.5
-    return bool(at_the_limit or np.isclose(*map(np.linalg.norm, steps), rtol=1e-6, atol=0))
+    first, second = (np.linalg.norm(step) for step in steps)
+    return bool(at_the_limit or np.isclose(first, second, rtol=1e-6, atol=0))
 
 
 def names_of(places: list[Place]) -> str:

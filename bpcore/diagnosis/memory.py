@@ -49,7 +49,7 @@ class Place:
         """In place where possible, so that all names for the same array see it."""
         value = self.get()
         if isinstance(value, np.ndarray) and value.dtype == float:
-            value.flat = numbers
+            value[...] = numbers.reshape(value.shape)
         elif isinstance(value, list):
             value[:] = numbers.tolist()
         else:

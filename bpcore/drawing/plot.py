@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from bpcore.core import Array
 from bpcore.drawing import svg
 from bpcore.drawing.svg import BLUE, GREY, INK, ORANGE, Box
-from bpcore.core import Array
 from bpcore.printing import SUPERSCRIPTS, typeset
 
 Span = tuple[float, float]

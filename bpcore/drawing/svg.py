@@ -58,7 +58,8 @@ def text_along(start: Point, end: Point, share: float, words: str, colour: str =
     (x0, y0), (x1, y1) = start, end
     x, y = x0 + share * (x1 - x0), y0 + share * (y1 - y0)
     angle = math.degrees(math.atan2(y1 - y0, x1 - x0))
-    return f'<g transform="rotate({angle:.1f} {x:.0f} {y:.0f})">{text(x, y - 13, words, colour=colour)}</g>'
+    label = text(x, y - 13, words, colour=colour)
+    return f'<g transform="rotate({angle:.1f} {x:.0f} {y:.0f})">{label}</g>'
 
 
 def rect(box: Box, fill: str = "none", stroke: str = "none", opacity: float = 1) -> str:
@@ -86,8 +87,8 @@ def line(start: Point, end: Point) -> str:
 def traveller(start: Point, end: Point, colour: str) -> str:
     """An arrowhead that runs along a line, again and again."""
     motion = f'path="{line(start, end)}" keyPoints="0.5;1;0;0.5" keyTimes="0;0.5;0.5;1"'
-    animation = f'<animateMotion {motion} calcMode="linear" rotate="auto" dur="1.6s" repeatCount="indefinite"/>'
-    return f'<path d="M-8 -7L8 0L-8 7z" fill="{colour}">{animation}</path>'
+    timing = 'calcMode="linear" rotate="auto" dur="1.6s" repeatCount="indefinite"'
+    return f'<path d="M-8 -7L8 0L-8 7z" fill="{colour}"><animateMotion {motion} {timing}/></path>'
 
 
 def legend(x: float, y: float, words: str, colour: str, extra: str = "") -> str:

@@ -9,6 +9,7 @@ from bpcore.checking.answers import Answer
 from bpcore.checking.exercise import Drawn, Function, Objection, Places, exercise
 from bpcore.core import Array, sigmoid
 from bpcore.exercises.chain_rule import sigmoid_slope, sigmoid_twice
+from bpcore.language import say
 
 
 class Node:
@@ -58,9 +59,20 @@ def named(*names: str) -> Callable[[Answer], Places]:
 # Operations
 
 
+def is_link(link: Any) -> bool:
+    match link:
+        case [source, int() | float()]:
+            return hasattr(source, "links")
+    return False
+
+
 def value_and_slopes(operation: Function, *values: float) -> list[float]:
     inputs = [Node(value) for value in values]
     made = operation(*inputs)
+    if not isinstance(getattr(made, "links", None), list | tuple) or not all(
+        map(is_link, made.links)
+    ):
+        raise Objection("bad_links")
     slopes = [sum(slope for source, slope in made.links if source is node) for node in inputs]
     return [made.value, *slopes]
 
@@ -202,31 +214,37 @@ def zero_grad(formula: str, a: float, b: float) -> list[float]:
     return [0.0, 0.0]
 
 
-def weights_after_two_steps(step: Function, formula: str, a: float, b: float) -> list[float]:
+def weights_after_two_steps(
+    step: Function, formula: str, a: float, b: float, rate: float
+) -> list[float]:
     leaves = [Node(a), Node(b)]
     for _ in range(2):
-        step(list(leaves), last_node(formula, leaves), 0.1)
+        step(list(leaves), last_node(formula, leaves), rate)
     return [leaf.value for leaf in leaves]
 
 
-def two_steps(formula: str, a: float, b: float, sign: int = -1, keep: int = 0) -> Array:
+def two_steps(formula: str, a: float, b: float, rate: float, keep: int = 0) -> Array:
     weights, gradients = np.array([a, b]), np.zeros(2)
     for _ in range(2):
         gradients = keep * gradients + backward(formula, *weights)
-        weights = weights + sign * 0.1 * gradients
+        weights = weights - rate * gradients
     return weights
 
 
-@exercise(GRAPHS, call=weights_after_two_steps, places=named("a.value", "b.value"))
-def descend(formula: str, a: float, b: float) -> Array:
-    return two_steps(formula, a, b)
+def after_two_calls(numbers: Answer) -> Places:
+    return named(*(say("after_two_calls", name=f"{name}.value") for name in "ab"))(numbers)
+
+
+@exercise([(*case, 0.1) for case in GRAPHS], call=weights_after_two_steps, places=after_two_calls)
+def descend(formula: str, a: float, b: float, learning_rate: float) -> Array:
+    return two_steps(formula, a, b, learning_rate)
 
 
 @descend.mistake("gradient_not_reset")
-def gradients_pile_up(formula: str, a: float, b: float) -> Array:
-    return two_steps(formula, a, b, keep=1)
+def gradients_pile_up(formula: str, a: float, b: float, rate: float) -> Array:
+    return two_steps(formula, a, b, rate, keep=1)
 
 
 @descend.mistake("sign")
-def uphill(formula: str, a: float, b: float) -> Array:
-    return two_steps(formula, a, b, sign=1)
+def uphill(formula: str, a: float, b: float, rate: float) -> Array:
+    return two_steps(formula, a, b, -rate)

@@ -7,8 +7,17 @@ from typing import Any
 import numpy as np
 
 from bpcore.checking import mistakes
+from bpcore.checking.answers import agree
 from bpcore.checking.computation import SIGMOID, Computation, Mistake, Step, guesses
-from bpcore.checking.exercise import FORWARD_PASS, HELPS, Drawn, Function, Places, exercise
+from bpcore.checking.exercise import (
+    FORWARD_PASS,
+    HELPS,
+    Drawn,
+    Function,
+    Objection,
+    Places,
+    exercise,
+)
 from bpcore.checking.right_values import RightValues, sigmoid_values
 from bpcore.core import ACTIVATIONS, Array, sigmoid
 from bpcore.network import Network
@@ -127,19 +136,23 @@ def branches_with_sigmoid_twice(deltas: Array, weights: Array, a: float) -> floa
     return (deltas @ weights) * sigmoid_twice(a)
 
 
+ON_PAPER = 0.0015  # what rounding to four decimals on the way may cost
 BY_HAND = ["z₁", "z₂", "a₁", "a₂", "s", "y", "δₒᵤₜ", "δ₁", "δ₂", "∂L/∂u₁", "∂L/∂w₁₂"]
 
 
 def as_far_as_they_got(function: Function) -> list[Any]:
-    values = list(function())
-    return values + [0.0] * (len(BY_HAND) - len(values))
+    theirs, right = list(function()), pass_by_hand()
+    completed = theirs + list(right[len(theirs) :])
+    if len(theirs) < len(right) and agree(np.array(completed, float), right, ON_PAPER):
+        raise Objection("unfinished")
+    return completed
 
 
 def named_values(values: Array) -> Places:
     return list(zip(BY_HAND, values, strict=True))
 
 
-@exercise([()], call=as_far_as_they_got, places=named_values, tolerance=0.0015)
+@exercise([()], call=as_far_as_they_got, places=named_values, tolerance=ON_PAPER)
 def pass_by_hand() -> Array:
     net = Network([[[0.6, -0.4], [-0.3, 0.9]], [[1.8, -1.3]]], [[0.1, -0.2], [0.4]])
     sums, signals, deltas, gradients, _ = net.passes([1.5, -0.8], [0.0])

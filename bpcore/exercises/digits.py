@@ -20,7 +20,7 @@ def one_hot(samples: int, classes: int) -> Array:
 
 
 SHAPES = [(1, 3), (2, 2), (3, 3), (4, 3), (4, 4)]
-FAR_OUT = np.array([[1000.0, 1001.0], [-3.0, 2.0]])
+FAR_OUT = np.array([[1000.0, 1001.0], [-1003.0, -998.0]])
 
 
 @exercise([*((Drawn(*shape),) for shape in SHAPES), (FAR_OUT,)])

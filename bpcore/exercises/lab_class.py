@@ -1,12 +1,13 @@
 """The class of lesson 04. It may train on all samples or on one at a time, and stop by any rule."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 
-from bpcore.checking.answers import Answer
+from bpcore.checking.answers import Answer, agree, as_answer
 from bpcore.checking.exercise import (
     FORWARD_PASS,
     HELPS,
@@ -35,15 +36,20 @@ def fit_theirs(
 ) -> list[Any]:
     start = [np.asarray(matrix) for matrix in network_class([3, 3, 2]).weights]
     net = network_class([x.shape[1], *map(len, weights)])
-    net.weights = weights
-    net.fit(x.copy(), y, rate, momentum, max_epochs, tolerance)
+    net.weights = deepcopy(weights)
+    net.fit(x.copy(), y.copy(), rate, momentum, max_epochs, tolerance)
     if (start[0] == start[0][0]).all():
         raise Objection("equal_start")
     if np.abs(np.concatenate(start, axis=None)).mean() > HUGE:
         raise Objection("huge_start")
-    keeps_a_record = hasattr(net, "stop_reason") and tolerance == 0
-    if keeps_a_record and (not net.stop_reason or net.epochs != max_epochs):
-        raise Objection("run_not_recorded")
+    if tolerance == 0 and len(x) == 1:
+        theirs = as_answer(net.weights, nesting=1)
+        *earlier, last = history(weights, [(x, y)] * max_epochs, rate, momentum)
+        if any(agree(theirs, ours.weights) for ours in earlier[1:]):
+            raise Objection("stops_too_early")
+        keeps_a_record = hasattr(net, "stop_reason") and agree(theirs, last.weights)
+        if keeps_a_record and (not net.stop_reason or net.epochs != max_epochs):
+            raise Objection("run_not_recorded")
     return [*net.weights, net.predict(x)]
 
 
@@ -126,12 +132,15 @@ NeuralNetwork = Exercise(
 
 
 @NeuralNetwork.mistake("velocities_reset")
-def without_momentum(weights: Layers, x: Array, y: Array, rate: float, *rest: Any) -> Layers:
-    _momentum, max_epochs, tolerance = rest
-    return fit_ours(weights, x, y, rate, 0.0, max_epochs, tolerance)
+def without_momentum(
+    weights: Layers, x: Array, y: Array, rate: float, momentum: float, epochs: int, tolerance: float
+) -> Layers | None:
+    depends_on_their_style = tolerance > 0 or len(x) > 1
+    return None if depends_on_their_style else fit_ours(weights, x, y, rate, 0.0, epochs, 0.0)
 
 
 @NeuralNetwork.mistake("never_stops")
-def without_stop_rule(*case: Any) -> Layers:
-    *rest, _tolerance = case
-    return fit_ours(*rest, tolerance=0.0)
+def without_stop_rule(
+    weights: Layers, x: Array, y: Array, rate: float, momentum: float, epochs: int, tolerance: float
+) -> Layers | None:
+    return None if len(x) > 1 else fit_ours(weights, x, y, rate, momentum, epochs, 0.0)

@@ -1,6 +1,7 @@
 """Controls tied to a picture, with presets and a reset."""
 
 import base64
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -30,11 +31,13 @@ STYLE = f"""<style onload="{NAME_THE_SLIDERS}">
 .bpcore-explorer .widget-hslider {{
   border: 1px solid var(--jp-border-color2, #ddd); border-radius: 4px; padding-left: 6px }}
 .bpcore-explorer .widget-hslider .widget-readout {{ min-width: 44px; font-weight: bold }}
-.bpcore-explorer .widget-hslider .widget-label {{ margin-right: 0 }}
+.bpcore-explorer .widget-hslider .widget-label {{ margin-right: 4px }}
 .bpcore-explorer .widget-html-content {{ line-height: 1.4; min-width: 0 }}
 /* On a slide, the controls stand beside the picture. */
 [data-jp-deck-mode] .bpcore-explorer {{
-  display: grid; grid-template: repeat(5, auto) 1fr / 660px minmax(0, 1fr); max-width: none !important }}
+  display: grid; grid-template: repeat(5, auto) 1fr / 660px minmax(0, 1fr);
+  max-width: none !important }}
+[data-jp-deck-mode] .bpcore-screen svg[role=img] {{ max-height: 400px }}
 [data-jp-deck-mode] .bpcore-explorer > * {{ grid-column: 2 }}
 [data-jp-deck-mode] .bpcore-explorer > .bpcore-screen {{ grid-area: 1 / 1 / 7 / 2 }}
 </style>"""
@@ -182,12 +185,14 @@ class Explorer(widgets.VBox):
         """
         drawing, caption = self.still()
         source = "data:image/svg+xml;base64," + base64.b64encode(drawing.encode()).decode()
-        html = (
-            f'<div class="bpcore-still"><img src="{source}" width="{SHOWN_WIDTH}" '
-            f'alt="{escape(caption)}"><p>{escape(caption)} <i>{say("run_for_sliders")}</i></p></div>'
-        )
+        image = f'<img src="{source}" width="{SHOWN_WIDTH}" alt="{escape(caption)}">'
+        words = f"<p>{escape(caption)} <i>{say('run_for_sliders')}</i></p>"
+        html = f'<div class="bpcore-still">{image}{words}</div>'
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        return {WIDGET_VIEW: view, "text/html": html, "text/plain": caption}
+        live = (
+            {} if "NBGRADER_EXECUTION" in os.environ else {WIDGET_VIEW: view}
+        )  # for feedback pages
+        return {**live, "text/html": html, "text/plain": caption}
 
 
 def close_with_parts(widget: Any) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -34,10 +35,8 @@ class Film(Explorer):
         self.play_button = button(say("play"), self.play_or_pause, icon="play")
         self.play_button.layout.min_width = "7em"
         self.loop: asyncio.AbstractEventLoop | None = None
-        try:
+        with suppress(RuntimeError):  # outside Jupyter, `work` has to be awaited by the caller
             self.loop = asyncio.get_running_loop()
-        except RuntimeError:  # outside Jupyter, `work` has to be awaited by the caller
-            pass
         super().__init__(draw, controls, presets)
 
     def transport(self) -> Any:

@@ -26,7 +26,7 @@ def graph(loss: Any, /, **names: Any) -> Film:
     nodes = ordered(loss)[::-1]
     places = places_of(nodes)
     height = max(y for _, y in places.values()) + NODE[1] / 2 + 6
-    name_of = {node: "" for node in nodes} | {loss: "L"} | {n: name for name, n in names.items()}
+    name_of = dict.fromkeys(nodes, "") | {loss: "L"} | {n: name for name, n in names.items()}
     senders = [node for node in nodes if node.links]
 
     def draw(frame: int) -> Picture:

@@ -49,11 +49,11 @@ def weights_panel(aligned: Network) -> str:
     weights, required = np.vstack(aligned.weights), np.vstack(lab.TARGET.weights)
     rows: list[list[str]] = [[] for _ in ROW_NAMES]
     shades = {}
-    for (j, i), weight in np.ndenumerate(weights):
-        tick = ""
+    for j, i in np.ndindex(weights.shape):
+        weight, tick = weights.item(j, i), ""
         if abs(weight - required[j, i]) < 0.01:
             tick, shades[j, i] = " ✓", BLUE
-        rows[j].append(f"{typeset(weight, '.2f')}{tick}\n({typeset(required[j, i], 'g')})")
+        rows[j].append(f"{typeset(weight, '.2f')}{tick}\n({typeset(required.item(j, i), 'g')})")
     names = [svg.text(388, 47 + 42 * j, name, "end") for j, name in enumerate(ROW_NAMES)]
     title = svg.text(638, 14, say("weights_title"), "end")
     return "".join([title, *names, svg.table((395, 26), (81, 42), rows, shades)])
@@ -98,7 +98,7 @@ def lab_training(as_map: bool = False) -> Explorer:
 def twelve_forms() -> Film:
     forms = lab.forms(lab.TARGET)
     diagram = Diagram(Box(2, 10, 215, 210), [3, 3, 2], radius=17)
-    plot, along = Plot(Box(470, 26, 160, 150), (-1, 1), (0, 1)), np.linspace(-1, 1, 41)
+    plot, along = Plot(Box(470, 26, 160, 150), (-1, 1), (-0.08, 1.05)), np.linspace(-1, 1, 41)
     x = np.column_stack([along, np.full(41, 0.5), np.full(41, -0.2)])
     colours = [GREEN, PURPLE, PINK]  # of the neurons A, B and C, wherever they stand
 

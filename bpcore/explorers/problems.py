@@ -17,7 +17,7 @@ RATE = 0.5
 
 
 class Problem:
-    """A 2-2-1 network with one decimal in each number. Its gradients are not too small to key in."""
+    """A 2-2-1 network with one decimal in each number. No result is too small to key in."""
 
     def __init__(self, seed: int, number: int = 1) -> None:
         require_count("seed", seed, least=0)
@@ -42,11 +42,13 @@ class Problem:
         )
         assert biases
         labels = {
-            (k, j, i): f"{weight_name(k, j, i)} = {short(weights[k][j, i])}"
+            (k, j, i): f"{weight_name(k, j, i)} = {short(weights[k].item(j, i))}"
             for k, j, i in diagram.all_edges
         }
         parts = [diagram.edges(weights, full=8), diagram.labels(labels, weights)]
-        parts += [diagram.neuron(0, i, signal_name(0, i), short(x)) for i, x in enumerate(self.x)]
+        parts += [
+            diagram.neuron(0, i, signal_name(0, i), short(x)) for i, x in enumerate(self.x.tolist())
+        ]
         for k, j in [(0, 0), (0, 1), (1, 0)]:
             parts.append(diagram.neuron(k + 1, j, signal_name(k + 1, j)))
             parts.append(diagram.note(k + 1, j, f"{bias_name(k, j)} = {short(biases[k][j])}"))
@@ -56,7 +58,8 @@ class Problem:
         ]
         items = "".join(f"<li>{escape(task)}</li>" for task in tasks)
         drawing = svg.picture(216, parts, given).svg
-        return f'<p>{escape(given)}</p><div style="max-width:560px">{drawing}</div><ol type="a">{items}</ol>'
+        figure = f'<div style="max-width:560px">{drawing}</div>'
+        return f'<p>{escape(given)}</p>{figure}<ol type="a">{items}</ol>'
 
     def key(self) -> str:
         def worked(step: Step) -> str:

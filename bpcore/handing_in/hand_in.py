@@ -16,7 +16,7 @@ from typing import Any
 from bpcore.arguments import require, require_kind
 from bpcore.checking.check import check
 from bpcore.diagnosis.memory import Memory
-from bpcore.files import Refusal, write_new
+from bpcore.files import FileIsThere, Refusal, write_new
 from bpcore.handing_in.script import Script
 from bpcore.handing_in.sources import essence
 from bpcore.language import say
@@ -66,19 +66,26 @@ def hand_in(
     if in_the_notebook and without_addresses(by_itself) != without_addresses(in_the_notebook):
         raise Refusal(say("other_output"))
 
-    write_new({path.with_name(file): content for file, content in files.items()}, overwrite)
+    try:
+        write_new({path.with_name(file): content for file, content in files.items()}, overwrite)
+    except FileIsThere as refusal:
+        raise FileIsThere(f"{refusal} {say('or_overwrite')}") from None
     print(say("handed_in", path=path))
     if beside := dict.fromkeys([*script.tables, *files_named_in(text)]):
         print(say("hand_in_with", names=", ".join(beside)))
 
 
 def output_of(main: Callable[[], Any], script: Script) -> str:
-    """What it prints now. A variable that it changes would have been changed by earlier runs too."""
+    """What it prints now. If it changes a variable, then so have the earlier runs."""
     before = {name: essence(value) for name, value in script.values.items()}
     memory, printed = Memory(main), io.StringIO()
     try:
         with redirect_stdout(printed):
-            result = main()
+            try:
+                result = main()
+            except Exception as error:
+                cause = f"{type(error).__name__}: {error}"
+                raise Refusal(say("main_fails", main=main.__name__, error=cause)) from None
             print(repr(getattr(result, "weights", result)))
         for name, value in script.values.items():
             if essence(main.__globals__.get(name, value)) != before[name]:

@@ -117,7 +117,9 @@ class Script:
         if array.size <= FEW_NUMBERS:
             return f"np.array({self.literal(name, array.tolist())}{kind})"
         self.imports.add("from pathlib import Path")
-        file, text = f"{self.stem}_{name}.csv", io.StringIO()
+        file, text = f"{self.stem}_{name.removeprefix(self.stem + '_')}.csv", io.StringIO()
+        if file in self.tables:
+            file = f"{self.stem}_{len(self.tables)}_{name}.csv"
         np.savetxt(
             text, array.reshape(len(array), -1), "%.17g" if array.dtype.kind == "f" else "%d", ","
         )

@@ -77,7 +77,7 @@ def why_not(net: Network, required: Network, data: Finding, x: Array, y: Array) 
     loss, noise = net.loss(x, y), required.loss(x, y)
     if data.case == "blind" and loss <= max(noise, 1e-7) or loss < 1e-20:
         return "other_weights"
-    if loss <= noise:
+    if loss <= 1.5 * noise:  # steps after each sample never quite come to rest
         return "noisy_data"
     neurons = np.vstack([net.weights[0].T, net.weights[1]]).T
     if any(np.allclose(one, other, 0, 1e-12) for one, other in combinations(neurons, 2)):

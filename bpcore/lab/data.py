@@ -9,6 +9,7 @@ from textwrap import fill
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bpcore.arguments import as_array
 from bpcore.core import Array
 from bpcore.files import Refusal
 from bpcore.lab.handout import TARGET, samples
@@ -36,21 +37,30 @@ class Finding:
 
 
 def choose(
-    source: str | int | Path, inputs: int | Names | None = None, targets: Names | None = None
+    source: str | int | Path,
+    inputs: int | Names | None = None,
+    targets: Names | None = None,
+    required: ArrayLike | None = None,
 ) -> tuple[Array, Array, Network]:
-    """x, y and the required network, for "samples", a variant's number, or a CSV file."""
+    """x, y and the required network, for "samples", a variant's number, or a CSV file.
+
+    `required` is for a file with other weights than the handout's: five rows, w11 to w22.
+    """
     if source == "samples":
         return *samples(), TARGET
     if isinstance(source, Integral):
-        required, x, y = variant(int(source))
-        return x, y, required
+        network, x, y = variant(int(source))
+        return x, y, network
     x, y = load_csv(source, inputs, targets)  # type: ignore[arg-type]
     if (x.shape[1], y.shape[1]) != (3, 2):
         raise Refusal(say("lab_sizes", inputs=x.shape[1], targets=y.shape[1]))
+    if required is not None:
+        rows = as_array("required", required, (5, 3))
+        return x, y, Network([rows[:3], rows[3:]])
     if named := re.match(r"variant_0*([1-9]\d*)", Path(str(source)).name):
-        required = variant(int(named[1]))[0]
-        if required.loss(x, y) < MOST_NOISE:  # not so if the instructor used a secret
-            return x, y, required
+        network = variant(int(named[1]))[0]
+        if network.loss(x, y) < MOST_NOISE:  # not so if the instructor used a secret
+            return x, y, network
     return x, y, TARGET
 
 
@@ -71,7 +81,10 @@ def examine(x: ArrayLike, y: ArrayLike, required: Network = TARGET) -> Finding:
     else:
         case = "exact" if loss < 1e-16 else "noisy"
     numbers = {"least": y.min(), "most": y.max(), "miss": np.sqrt(loss), "rank": rank}
-    return Finding(case, say(f"data_{case}", samples=len(x), **numbers))
+    words = say(f"data_{case}", samples=len(x), **numbers)
+    if case in ("exact", "noisy") and (np.abs(x.mean(axis=0)) > x.std(axis=0)).any():
+        words += f" {say('data_off_centre')}"
+    return Finding(case, words)
 
 
 def is_only_noise(required: Network, x: Array, y: Array) -> bool:

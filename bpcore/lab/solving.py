@@ -68,7 +68,7 @@ def some_rows(x: Array, y: Array) -> tuple[Array, Array]:
 
 
 def evening_out(x: Array) -> Array:
-    """A matrix that spreads the inputs like points in [−1, 1]³, so that one start suits all data."""
+    """A matrix that spreads the inputs like points in [−1, 1]³, so that a start suits any data."""
     spreads, directions = np.linalg.eigh(3 * x.T @ x / len(x))
     used = spreads > 1e-14 * spreads.max()
     return directions * used / np.sqrt(np.where(used, spreads, 1.0))
@@ -80,7 +80,8 @@ def solve(x: ArrayLike, y: ArrayLike, seed: int = 0) -> Network:
     evening = evening_out(all_x)
     x, y = some_rows(all_x @ evening, all_y)
     rng, good_enough = np.random.default_rng(seed), rounding_loss(y)
-    best, best_loss, confirmations, waiting = TARGET, np.inf, 0, []
+    best, best_loss, confirmations = Network.random(TARGET.sizes, bias=False), np.inf, 0
+    waiting: list[Network] = []
     for _ in tqdm(range(STARTS), unit="start", delay=1, leave=False):
         fresh = Network.random(TARGET.sizes, int(rng.integers(2**32)), bias=False, spread=1.5)
         net = polished(waiting.pop() if waiting else fresh, x, y)

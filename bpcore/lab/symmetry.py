@@ -26,11 +26,9 @@ def as_network(name: str, thing: Any) -> Network:
     if isinstance(thing, Network):
         return thing
     require(hasattr(thing, "weights"), name, f"{thing!r:.60}", "a network with .weights")
-    activation = getattr(thing, "activation", None)
-    is_named = isinstance(activation, str | list)
-    net = Network(
-        thing.weights, getattr(thing, "biases", None), activation if is_named else "sigmoid"
-    )
+    net = Network(thing.weights, getattr(thing, "biases", None))
+    if isinstance(activation := getattr(thing, "activation", None), str | list):
+        net.activation = activation
     x = np.linspace(-1, 0.7, 2 * net.sizes[0]).reshape(2, -1)
     with suppress(Exception):  # their predict may want another form of x
         outputs = thing.predict(x.copy())

@@ -16,7 +16,6 @@ Hints fold out below the exercises, and `bpcore.solution(name)` shows a solution
 """
 
 # %% skip
-import numpy as np
 
 import bpcore
 from bpcore import explorers, show, sigmoid
@@ -290,7 +289,7 @@ r"""
 | hidden 2 | $w_{21} = -0.3$, $w_{22} = 0.9$ | $b_2 = -0.2$ |
 | output | $u_1 = 1.8$, $u_2 = -1.3$ | $c = 0.4$ |
 
-Return a list of $z_1$, $z_2$, $a_1$, $a_2$, $s$, $y$, $\delta_{\mathrm{out}}$, $\delta_1$, $\delta_2$, $\partial L / \partial u_1$ and $\partial L / \partial w_{12}$, with four decimals each. You may check as you go: the checker says how far you are right, and shows the first value that is wrong or missing.
+Return a list of $z_1$, $z_2$, $a_1$, $a_2$, $s$, $y$, $\delta_{\mathrm{out}}$, $\delta_1$, $\delta_2$, $\partial L / \partial u_1$ and $\partial L / \partial w_{12}$, with four decimals each. You may check as you go: the checker says how far you are right, and shows the first value that is wrong.
 """
 
 

@@ -76,7 +76,10 @@ for row in bpcore.backprop_gradients(**mine):  # ** passes the six entries as ar
 # %% [markdown]
 r"""
 Hidden rows have $n + 1$ numbers, and the last row has $h + 1$. Unless $n = h$, the result is **ragged**, so it does not fit in one numpy array.
+"""
 
+# %% slide [markdown]
+r"""
 ## 2. Begin at the output
 
 A neuron's **delta** $\delta$ is the derivative of the loss with respect to its weighted sum. Call the output neuron's sum $s$. The path from there to the loss has two links, $y = \sigma(s)$ and $L = (y - t)^2$. By the **chain rule**, their derivatives multiply:
@@ -245,7 +248,7 @@ def backprop_gradients(inputs, hidden_weights, hidden_biases, output_weights, ou
 
 bpcore.check(backprop_gradients)
 
-# %% [markdown]
+# %% slide [markdown]
 r"""
 Is this $O(hn)$? The forward pass visits each of the $hn$ hidden weights once. The backward pass writes one number for each, and the result is the only large thing stored. Nudging instead would run the whole forward pass twice for each weight, which is $O(h^2 n^2)$.
 """

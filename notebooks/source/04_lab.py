@@ -585,20 +585,20 @@ bpcore.check(line_up)
 
 # %% slide [markdown]
 r"""
-**Choose your data.** Leave `"samples"` for ours. For a numbered variant, write its number, such as `7`. For a file of your own, put it beside this notebook and write its name, such as `"my_data.csv"`. The cell says what that data can reveal, and everything below uses it.
+**Choose your data.** Leave `"samples"` for ours. For a numbered variant, write its number, such as `7`. For a file of your own, put it beside this notebook and write its name, such as `"my_data.csv"`. If your task names other weights than the handout, add its five rows as `required=[[...], ...]`. The cell says what that data can reveal, and everything below uses it.
 """
 
 # %%
 lab_x = lab_y = finding = None  # if the next line fails, no earlier choice is left over
 lab_x, lab_y, required_network = lab.choose("samples")
 
-required_rows = required_network.weights[0]
+required_weights = required_network.weights
 finding = lab.examine(lab_x, lab_y, required_network)
 finding
 
 # %% slide [markdown]
 r"""
-Here is the report that your program will print. It claims that two sets of weights compute the same function only after it has compared their outputs.
+Here is the report that your program will print. It claims success only after it has compared the weights and the outputs.
 """
 
 
@@ -615,19 +615,23 @@ def print_report(network):
     print(_("Loss:"), f"{network.loss(lab_x, lab_y):.0e}")
     print(_("Weights as trained:"))
     print_weights(network.weights)
-    lined_up = line_up(*network.weights, required_rows)
-    if np.abs(forward(lined_up, lab_x)[-1] - network.predict(lab_x)).max() < 0.001:
-        print(_("Lined up with the required weights:"))
+    lined_up = line_up(*network.weights, required_weights[0])
+    gap = np.abs(np.vstack(lined_up) - np.vstack(required_weights)).max()
+    change = np.abs(forward(lined_up, lab_x)[-1] - network.predict(lab_x)).max()
+    if gap < 0.1 and change < 0.001:
+        print(_("Lined up as in the task:"))
         print_weights(lined_up)
-        print(_("Both give the same outputs: an output adds up the hidden neurons in any order,"))
-        print(_("and negating a pair of them with opposite outgoing weights changes nothing."))
+        print(_("Largest difference from the required weights:"), f"{gap:.4f}")
+        print(_("Both sets give the same outputs. An output adds up the hidden neurons, so their"))
+        print(_("order does not matter; nor would negating two with opposite outgoing weights."))
     else:
-        print(_("These neurons cannot be lined up with the required ones."))
+        print(_("In whatever order, these differ from the weights of the task:"))
+        print_weights(required_weights)
 
 
 # %% slide [markdown]
 r"""
-And here is the training. A few random starts end in a poor valley, which the loss alone reveals, so it tries up to five. If your `fit` steps after each sample, use `learning_rate=2` and `momentum=0.8`: it takes many more steps, so they must be shorter.
+And here is the training. A few random starts end in a poor valley, which the loss alone reveals, so it tries up to five. If your `fit` steps after each sample, use `learning_rate=2`, `momentum=0.8` and `max_epochs=1000`: it takes many more steps, so they must be shorter. On rounded data, only the limit on epochs will stop it then.
 """
 
 
@@ -638,7 +642,9 @@ def training_run(seed=0):
         network = NeuralNetwork([3, 3, 2], seed + attempt)
         network.fit(lab_x, lab_y, learning_rate=15, momentum=0.9, max_epochs=8000, tolerance=1e-12)
         networks.append(network)
-        if network.loss(lab_x, lab_y) < 1e-9:
+        loss = network.loss(lab_x, lab_y)
+        print(_("Start"), attempt + 1, _("ended with the loss"), f"{loss:.0e}")
+        if loss < 1e-9:
             break
     best = min(networks, key=lambda network: network.loss(lab_x, lab_y))
     print_report(best)

@@ -201,7 +201,7 @@ bpcore.check(in_order)
 r"""
 ## 5. The backward pass
 
-**Exercise 4.** Fill in the `gradient` of every node that `loss` was made from. Return nothing.
+**Exercise 4.** Fill in the `gradient` of every node that `loss` was made from. You may rely on all gradients being 0 at the start, so reset nothing yet. Return nothing.
 
 ??? Hint 1
 Somebody has to start. How much does the loss change per nudge of the loss?
@@ -307,7 +307,7 @@ if bpcore.ready(backward):
 # %% [markdown]
 r"""
 ??? What happened
-Neither. The `+=` that adds up branches cannot tell a share of this pass from one left over by the last. The inner node goes from 1 to 2 and passes on all of that, so $a$ goes from 1 to 3.
+Neither. The `+=` that adds up branches cannot tell a share of this pass from one left over by the last. With the loss's gradient set to 1 each time, the inner node goes from 1 to 2 and passes on all of that, so $a$ goes from 1 to 3.
 """
 
 # %% slide [markdown]
@@ -390,7 +390,7 @@ loss.backward()
 print(w.grad)
 ```
 
-A tensor is a `Node` whose value may be a whole array, and `*` and `-` build the graph as your `multiply` and `add` do. PyTorch adds into `w.grad` too, which is why its training loops call `zero_grad()`. And to save memory it discards what the graph remembered during `backward()`, so calling that twice is an error there.
+A tensor is a `Node` whose value may be a whole array, and `*` and `-` build the graph as your `multiply` and `add` do. PyTorch adds into `w.grad` too, which is why its training loops call `zero_grad()`. To save memory, `backward()` also discards the values that the graph remembered, so a second call on this loss is an error there.
 """
 
 # %% slide [markdown]

@@ -128,14 +128,15 @@ r"""
 **Exercise 2.** Return the cross-entropy, averaged over the samples. `p` holds the probabilities and `targets` the one-hot rows.
 
 ??? Hint
-Multiplying by a one-hot row keeps the entry of the right class, and turns the others into 0.
+Multiplying by a one-hot row keeps the entry of the right class, and turns the others into 0. Add up each row before you take the logarithm.
 """
 
 
 # %%
 def cross_entropy(p, targets):
     ### BEGIN SOLUTION
-    return -np.sum(targets * np.log(p)) / len(p)
+    of_right_class = np.sum(p * targets, axis=1)
+    return -np.mean(np.log(of_right_class))
     ### END SOLUTION
 
 
@@ -222,7 +223,7 @@ r"""
 **Exercise 5.** Now the way back. Return two lists: the gradients of the weights and the gradients of the biases, both averaged over the samples.
 
 ??? Hint 1
-The output deltas are `signals[-1] - targets`. They travel back as in lesson 04, but with ReLU's slope: for an array of activations `a`, that is `a > 0`.
+The output deltas are `signals[-1] - targets`. They travel back as in lesson 04, but with ReLU's slope: for an array of activations `a`, that is `a > 0`. (`a >= 0` would be true everywhere.)
 ??? Hint 2
 A bias is a weight whose signal is always 1. So its gradient is its neuron's delta, averaged over the rows.
 """
@@ -306,7 +307,7 @@ if reader is not None:
 
 # %% [markdown]
 r"""
-Inputs 16 times as large make the first layer's gradient larger, and each change of its weights then counts 16 times as much again. So a rate that was good is now far too high. A much lower one works, but you would have to search for it anew for every data set. Scaled inputs spare you that.
+Inputs 16 times as large make the first layer's gradient larger, and each change of its weights then counts 16 times as much again. So a rate that was good is now far too high. A much lower one works, but you would have to search for it. With scaled inputs, similar rates suit very different data.
 """
 
 # %% slide [markdown]

@@ -20,7 +20,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
-from translations import SOURCE, Translator, messages_to_do
+from translations import SOURCE, Translator, fingerprint, messages_to_do
 
 from bpcore.classroom.saving import keep_stills
 from bpcore.editions import edition_folder
@@ -84,18 +84,20 @@ def compose(lesson: str, solved: bool, translate: Translator) -> NotebookNode:
         # Each press of a key begins a slide, or adds a cell to it.
         kind = next((mark for mark in marks if mark in ("slide", "skip")), "fragment")
         made.metadata.slideshow = {"slide_type": kind}
-        if "spoiler" in marks and not solved:
-            made.metadata.jupyter = {"source_hidden": True}
+        if "spoiler" in marks:
+            made.metadata.tags = ["spoiler"]
+            made.metadata.jupyter = {"source_hidden": not solved}
         if "result" in marks:
             made.id = "result"
         cells.append(made)
         if "set_language" in cell.source:
             advice = nbformat.v4.new_markdown_cell(
-                folded(messages(translate.code)["lesson_install"])
+                folded(messages(translate.code).get("lesson_install", ""))
             )
             advice.id, advice.metadata.slideshow = "install", {"slide_type": "skip"}
             cells.append(advice)
     origin = {"generated_from": f"notebooks/source/{lesson}.py", "language": translate.code}
+    origin["version"] = fingerprint("".join(cell.source for cell in cells))
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL, "bpcore": origin})
 
 
@@ -148,8 +150,9 @@ def main() -> None:
         print(missing)
         sys.exit("The translations above are missing or outdated. Nothing was built.")
     if not options.to_do:
+        editions = product(lessons, codes, [False, True])
         with ProcessPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-            for path in pool.map(build, *zip(*product(lessons, codes, [False, True]))):
+            for path in pool.map(build, *zip(*editions, strict=True)):
                 print(path.relative_to(SOURCE.parent))
 
 

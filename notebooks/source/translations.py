@@ -23,7 +23,8 @@ class Translator:
     def __init__(self, code: str, lesson: str) -> None:
         self.code, self.path = code, SOURCE / code / f"{lesson}.md"
         pieces = ENTRY.split(self.path.read_text(encoding="utf-8")) if self.path.exists() else []
-        self.known = {mark: text.strip("\n") for mark, text in zip(pieces[1::2], pieces[2::2])}
+        entries = zip(pieces[1::2], pieces[2::2], strict=True)
+        self.known = {mark: text.strip("\n") for mark, text in entries}
         self.unused = set(self.known)
         self.missing: dict[str, str] = {}
 

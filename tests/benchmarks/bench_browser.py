@@ -1,5 +1,6 @@
 """From key press to painted picture, and Run All, in a real JupyterLab."""
 
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -29,51 +30,30 @@ def plot(w):
     right.imshow(np.random.default_rng(w).uniform(size=(24, 24)))
     plt.show()
 """
-BLITTED = """
-import io, PIL.Image
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-canvas = FigureCanvasAgg(plt.Figure(figsize=(8.6, 2.75)))
-left, right = canvas.figure.subplots(1, 2)
-moving = [*left.plot(np.eye(2, 6), "o-"), right.imshow(np.eye(24))]
-moving += [left.text(i / 10, i % 3 / 3, "") for i in range(9)]
-for artist in moving:
-    artist.set_animated(True)
-canvas.draw()
-background, image = canvas.copy_from_bbox(canvas.figure.bbox), widgets.Image()
-def blit(change):
-    rng, png = np.random.default_rng(change["new"]), io.BytesIO()
-    moving[6].set_data(rng.uniform(size=(24, 24)))
-    for line in moving[:6]:
-        line.set_ydata(rng.uniform(size=2))
-    for label in moving[7:]:
-        label.set_text(f"w = {rng.normal():.1f}")
-    canvas.restore_region(background)
-    for artist in moving:
-        canvas.figure.draw_artist(artist)
-    PIL.Image.fromarray(np.asarray(canvas.buffer_rgba())).save(png, "png", compress_level=1)
-    image.value = png.getvalue()
-blit({"new": 0})
-(lever := widgets.IntSlider(description="w")).observe(blit, "value")
-widgets.VBox([lever, image])
-"""
 STEPPER = "explorers.stepper(bpcore.Network.random([2, 2, 1]), [1, 2], [1])"
-SPIRAL = "p = explorers.playground(); p.buttons.children[2].click(); p"
-SCENES = [  # what, cell, slider, arrow keys. Keys go one way only, so every value is new.
-    ("floor: one line of text", FLOOR, "w", "R" * 24),
-    ("interact and pyplot", INTERACT, "w", "R" * 10),
-    ("blitted matplotlib in an Image", BLITTED, "w", "R" * 24),
-    ("weight, one neuron", "explorers.neuron()", "w", "R" * 24),
-    ("weight, 2-2-1 network", "explorers.network()", "w₁₁", "R" * 24),
-    ("weight, gradient flow", "explorers.gradient_flow()", "u₁", "R" * 24),
-    ("rate, loss surface", "explorers.descent()", "η", "R" * 24),
-    ("rate, lab", "explorers.lab_training()", "η", "R" * 8),
-    ("momentum, lab map", "explorers.lab_training(as_map=True)", "μ", "R" * 5),
-    ("rate, playground", "explorers.playground()", "rate η", "R" * 7),
-    ("momentum, playground", "explorers.playground()", "momentum μ", "L" * 4),
-    ("rate, playground, five layers", 'explorers.playground("deep")', "rate η", "R" * 8),
-    ("rate, playground, spiral", SPIRAL, "rate η", "L" * 6),
-    ("step", STEPPER, "step", "R" * 18),
-    ("epoch", "explorers.playground()", "epoch", "L" * 24),
+SPIRAL = "problem='spiral', hidden='8, 8', samples=200, epochs=2000, batch=1"
+LARGEST = "samples=200, epochs=2000, batch=1, hidden='32, 32, 32, 32, 32, 32'"
+RIGHT, LEFT, JUMPS = ["ArrowRight"], ["ArrowLeft"], ["Home", "End"] * 6
+
+
+def playground(settings=""):
+    return f"p = explorers.playground(); p.set({settings}); p"
+
+
+SCENES = [  # what, cell, slider, keys
+    ("floor: one line of text", FLOOR, "w", RIGHT * 24),
+    ("interact and pyplot", INTERACT, "w", RIGHT * 10),
+    ("weight, one neuron", "explorers.neuron()", "w", RIGHT * 24),
+    ("weight, 2-2-1 network", "explorers.network()", "w₁₁", RIGHT * 24),
+    ("weight, 2-2-1, end to end", "explorers.network()", "w₁₁", JUMPS),
+    ("weight, gradient flow", "explorers.gradient_flow()", "u₁", RIGHT * 24),
+    ("step", STEPPER, "step", RIGHT * 18),
+    ("rate, loss surface", "explorers.descent()", "η", JUMPS),
+    ("rate, lab", "explorers.lab_training()", "η", JUMPS),
+    ("rate, playground", playground(), "rate η", JUMPS),
+    ("epoch, playground", playground(), "epoch", LEFT * 24),
+    ("rate, spiral, batches of one", playground(SPIRAL), "rate η", JUMPS),
+    ("rate, largest network, batches of one", playground(LARGEST), "rate η", JUMPS),
 ]
 
 # Resolves in the first task after the frame that shows a new picture.
@@ -82,45 +62,90 @@ STOPWATCH = """area => {
     const shown = area.querySelector('svg, img');
     return shown && shown.complete !== false ? shown.outerHTML : null;
   };
+  // While it trains, the picture changes anyway. That of the new settings has an earlier epoch.
+  const epochs = () => (area.textContent.match(/epoch (\\d+) \\/ (\\d+)/) ?? [0, 0, 0]).map(Number);
   const old = picture();
   window.elapsed = (async () => {
     const key = await new Promise(pressed => area.addEventListener('keydown', pressed, true));
+    const [, then, all] = epochs();
+    const isOld = () => all > 1000 ? epochs()[1] >= then : [old, null].includes(picture());
     do await new Promise(requestAnimationFrame);
-    while ([old, null].includes(picture()) && performance.now() - key.timeStamp < 10000);
+    while (isOld() && performance.now() - key.timeStamp < 10000);
     await scheduler.postTask(() => {}, {priority: 'user-blocking'});
     return performance.now() - key.timeStamp;
   })();
 }"""
 
 
-def latencies(lab, area, label, keys):
-    slider = area.locator(".widget-slider", has=lab.page.get_by_text(label, exact=True))
+COUNT_PICTURES = """area => new Promise(done => {
+  let count = 0, last = area.querySelector('svg').outerHTML;
+  const start = performance.now();
+  (function look() {
+    const now = area.querySelector('svg').outerHTML;
+    count += now != last, last = now;
+    performance.now() - start < 1500 ? requestAnimationFrame(look) : done(count / 1.5);
+  })();
+})"""
+
+
+def handle(area, label):
+    slider = area.locator(".widget-slider", has=area.page.get_by_text(label, exact=True))
+    return slider.locator(".noUi-handle")
+
+
+def latencies(area, label, keys):
     for count, key in enumerate(keys):
-        lab.page.wait_for_timeout(500 + 3 * count)  # a look at the picture, out of step with frames
+        area.page.wait_for_timeout(
+            500 + 3 * count
+        )  # a look at the picture, out of step with frames
         area.evaluate(STOPWATCH)
-        slider.locator(".noUi-handle").press("ArrowRight" if key == "R" else "ArrowLeft")
-        yield lab.page.evaluate("elapsed")
+        handle(area, label).press(key)
+        yield area.page.evaluate("elapsed")
+
+
+def pictures_while_dragging(area, label):
+    box, mouse = handle(area, label).bounding_box(), area.page.mouse
+    mouse.move(box["x"] + 5, box["y"] + 5)
+    mouse.down()
+    area.evaluate(f"area => {{ window.rate = ({COUNT_PICTURES})(area) }}")
+    start = time.perf_counter()
+    while (seconds := time.perf_counter() - start) < 1.5:
+        mouse.move(box["x"] + 5 + 45 * math.sin(6 * seconds), box["y"] + 5)
+    mouse.up()
+    return area.page.evaluate("rate")
+
+
+def scene(lab, cell):
+    """Alone in a notebook, so that nothing else trains."""
+    notebook = nbformat.read(lab.folder / "00_start.ipynb", 4)
+    notebook.cells = [nbformat.v4.new_code_cell(source) for source in (SETUP, cell)]
+    nbformat.write(notebook, lab.folder / (name := f"scene{time.time_ns()}.ipynb"))
+    lab.open(name)
+    lab.run_all()
+    area = lab.page.locator(".jp-Cell-outputArea").nth(1)
+    area.locator(".noUi-handle").first.scroll_into_view_if_needed()
+    return area
 
 
 def main():
     with tempfile.TemporaryDirectory() as home, jupyter_lab(Path(home), "--solutions") as lab:
-        lessons = sorted(lab.folder.glob("*.ipynb"))
-        notebook = nbformat.read(lessons[0], 4)
-        notebook.cells = [nbformat.v4.new_code_cell(c) for c in [SETUP, *(s[1] for s in SCENES)]]
-        nbformat.write(notebook, lab.folder / "scenes.ipynb")
-        lab.open("scenes.ipynb")
-        lab.run_all()
+        lab.page.set_viewport_size({"width": 1280, "height": 1000})
         floor = None
-        for number, (what, _, label, keys) in enumerate(SCENES, 1):
-            area = lab.page.locator(".jp-Cell").nth(number).locator(".jp-Cell-outputArea")
-            area.scroll_into_view_if_needed()
-            times = list(latencies(lab, area, label, keys))
+        for what, cell, label, keys in SCENES:
+            times = list(latencies(scene(lab, cell), label, keys))
             floor = floor or median(times)
-            print(f"{what:32} median {median(times):4.0f} ms", end="")
-            print(
-                f" {median(times) / floor:5.2f}× the floor, worst {max(times):4.0f} ms", flush=True
-            )
-        for lesson in lessons:
+            ratio = f"{median(times) / floor:5.2f}× the floor"
+            print(f"{what:38} median {median(times):4.0f} ms {ratio}, worst {max(times):4.0f} ms")
+        rates = {
+            "dragging a weight": pictures_while_dragging(scene(lab, "explorers.network()"), "u₁")
+        }
+        (area := scene(lab, playground())).get_by_role("button", name="Play").click()
+        rates["Play"] = area.evaluate(COUNT_PICTURES)
+        rates["training the spiral"] = scene(lab, playground(SPIRAL)).evaluate(COUNT_PICTURES)
+        rates["training the largest"] = scene(lab, playground(LARGEST)).evaluate(COUNT_PICTURES)
+        for what, rate in rates.items():
+            print(f"{what}: {rate:.0f} pictures a second")
+        for lesson in sorted(lab.folder.glob("0*.ipynb")):
             lab.open(lesson.name)
             start = time.perf_counter()
             lab.run_all()

@@ -1,15 +1,21 @@
 """The checker, the lab's solver and the CSV reader."""
 
+import os
 import tempfile
 import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from corpus import TASKS, answers
+import slips
+from corpus import FOLDER, programs, right_answers, run_cell
+from test_diagnose import NETWORK
 
 import bpcore
 from bpcore import lab
+
+ANSWERS = Path(os.environ.get("BPCORE_ANSWERS", FOLDER))  # to try a fresh set of answers
 
 
 def timed(function, *arguments):
@@ -18,12 +24,42 @@ def timed(function, *arguments):
     return time.perf_counter() - start, result
 
 
-def main():
-    for task in TASKS:
-        times = [timed(bpcore.check, function)[0] for _, function, _ in answers(task)]
-        print(f"check {task}: median {np.median(times):.3f} s, worst {max(times):.3f} s")
+def checker():
+    counts, seconds, _ = slips.measure(right_answers(ANSWERS), per_answer=25, seed=2)
+    shares = ", ".join(f"{what} {count / len(seconds):.1%}" for what, count in counts.items())
+    print(f"check, {len(seconds)} slips: {shares}")
+    print(f"check: median {np.median(seconds):.3f} s, worst {max(seconds):.3f} s")
 
-    times, nets = zip(*(timed(lab.solve, *lab.samples(seed), seed) for seed in range(100)))
+
+def any_network():
+    def examined(source):
+        cell = run_cell(source)
+        return timed(bpcore.diagnose, cell["predict"], cell["learn"], cell["x"], cell["y"])
+
+    counts, times = Counter(), []
+    for _, source, ids, lines in programs("networks", ANSWERS):
+        seconds, report = examined(source)
+        times.append(seconds)
+        counts["programs"] += 1
+        counts["right verdicts"] += report.attempted and report.passed == (ids is None)
+        counts["of a listed kind"] += bool(ids)
+        counts["named"] += bool(ids) and report.mistakes == ids
+        counts["wrong names"] += not set(report.mistakes) <= set(ids or [])
+        counts["with a changed line"] += bool(lines)
+        counts["line found"] += bool(lines & set(report.lines))
+        counts["wrong line"] += bool(lines and report.lines and not lines & set(report.lines))
+    print(f"diagnose: {dict(counts)}, median {np.median(times):.2f} s, worst {max(times):.2f} s")
+    print(
+        f"diagnose, 784-32-10: {examined(NETWORK.replace('[3, 4, 2]', '[784, 32, 10]'))[0]:.1f} s"
+    )
+
+
+def main():
+    checker()
+    any_network()
+    times, nets = zip(
+        *(timed(lab.solve, *lab.samples(seed), seed) for seed in range(100)), strict=True
+    )
     gaps = np.array([lab.gap(lab.align(net), lab.TARGET) for net in nets])
     print(f"solve: {sum(gaps < 1e-6)} of 100 within 1e-6 (worst {gaps.max():.0e})", end=", ")
     print(f"median {np.median(times):.2f} s, worst {max(times):.2f} s")

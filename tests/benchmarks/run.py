@@ -1,4 +1,4 @@
-"""Run the benchmarks: python tests/benchmarks/run.py [maths] [tools] [browser]"""
+"""Run the benchmarks: python tests/benchmarks/run.py [maths] [tools] [browser] [marking]"""
 
 import importlib
 import os
@@ -8,6 +8,6 @@ from pathlib import Path
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before numpy is loaded
 sys.path.append(str(Path(__file__).parents[1]))
 
-for part in sys.argv[1:] or ["maths", "tools", "browser"]:
+for part in sys.argv[1:] or ["maths", "tools", "browser", "marking"]:
     print(f"\n# {part}")
     importlib.import_module(f"bench_{part}").main()
