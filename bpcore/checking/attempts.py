@@ -12,8 +12,7 @@ from bpcore.checking.watching import TooLong, Watch
 class Attempt:
     def __init__(self, function: Function, exercise: Exercise, case: Case) -> None:
         self.function, self.exercise, self.case = function, exercise, case
-        others = exercise.also_right(*case) if exercise.also_right else []
-        results = [exercise.right(*case), *others]
+        results = exercise.all_right(*case) if exercise.all_right else [exercise.right(*case)]
         self.accepted = [as_answer(result, exercise.nesting) for result in results]
         self.expected = self.accepted[0]
         self.expected_size = len(flat(self.expected))

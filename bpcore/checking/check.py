@@ -1,11 +1,8 @@
 """What students and graders call."""
 
-import dis
-import inspect
 import time
 from dataclasses import replace
 from difflib import get_close_matches
-from types import FunctionType
 
 import numpy as np
 
@@ -13,14 +10,13 @@ from bpcore.arguments import require
 from bpcore.checking import findings
 from bpcore.checking.answers import flat
 from bpcore.checking.attempts import Attempt, attempts_of
-from bpcore.checking.exercise import Exercise, Function, Objection
+from bpcore.checking.examining import examine
+from bpcore.checking.exercise import Exercise, Function
+from bpcore.checking.helpers import judge_helpers
 from bpcore.checking.lesson_cells import cell_that_defines
-from bpcore.checking.locating import Fault, locate
-from bpcore.checking.naming import named_mistakes, pairs_for
-from bpcore.checking.report import Block, Report, explanations, ids
-from bpcore.checking.their_code import functions_reached
+from bpcore.checking.report import Block, Report, explanations
 from bpcore.checking.tracing import Trace
-from bpcore.checking.watching import TooLong, Watch, line_of, their_frames
+from bpcore.checking.watching import their_frames
 from bpcore.exercises import EXERCISES
 from bpcore.language import say
 
@@ -49,11 +45,12 @@ def check(function: Function, name: str | None = None) -> Report:
         return Report([say("passed", name=name, cases=right)], passed=True)
 
     headline = say("failed", name=name, right=right, cases=len(exercise.cases))
-    if helper := faulty_helper(name, attempts):
+    helper, innocent = judge_helpers(name, attempts)
+    if helper:
         report = check(helper)
         blame = say("helper_at_fault", name=name, helper=helper.__name__)
         return replace(report, parts=[headline, blame, *report.parts[1:]])
-    report = examine(name, attempts, deadline)
+    report = examine(name, attempts, deadline, innocent)
     return replace(report, parts=[headline, *report.parts])
 
 
@@ -102,112 +99,6 @@ def nudges(function: Function, exercise: Exercise) -> bool:
     loss = (y - tried.case[-1]) ** 2
     gaps = np.abs(seen[:, None] / [y, loss, loss / 2] - 1)
     return bool(np.sum((gaps > 1e-13) & (gaps < 1e-2)) >= len(flat(tried.expected)) - 2)
-
-
-def faulty_helper(name: str, attempts: list[Attempt]) -> FunctionType | None:
-    """An earlier exercise's function that fails its own check, and makes this one fail."""
-    if isinstance(attempts[-1].watch.error, TooLong):
-        return None
-    for helper in reversed(functions_reached(attempts[0].function)):
-        own_name, namespace = helper.__name__, helper.__globals__
-        if own_name == name or own_name not in EXERCISES or namespace.get(own_name) is not helper:
-            continue
-        exercise = EXERCISES[own_name]
-        is_of_this_lesson = exercise.right.__module__ == attempts[0].exercise.right.__module__
-        if exercise.call:  # our function cannot stand in for theirs
-            is_to_blame = is_of_this_lesson
-        else:
-            is_to_blame = passes_with(helper, exercise, attempts)
-        own = attempts_of(helper, exercise) if is_to_blame else []
-        # Another lesson may ask less of it, such as a sigmoid for single numbers.
-        is_fair = is_of_this_lesson or not any(tried.watch.error for tried in own)
-        if is_fair and not all(tried.right for tried in own):
-            return helper
-    return None
-
-
-def passes_with(helper: FunctionType, exercise: Exercise, attempts: list[Attempt]) -> bool:
-    """Is every case right once our function stands in for their helper?"""
-    if list(inspect.signature(helper).parameters) != exercise.parameters:
-        return False
-    try:
-        helper.__globals__[helper.__name__] = exercise.right
-        return all(tried.passes(Watch()) for tried in attempts)
-    finally:
-        helper.__globals__[helper.__name__] = helper
-
-
-def examine(name: str, attempts: list[Attempt], deadline: float) -> Report:
-    exercise = attempts[0].exercise
-    wrong = [tried for tried in attempts if not tried.right]
-    if objections := [t.watch.error for t in wrong if isinstance(t.watch.error, Objection)]:
-        mistakes = [str(objections[0])]
-        return Report(explanations(mistakes), mistakes=mistakes)
-    if isinstance(error := wrong[-1].watch.error, TooLong):
-        lines = [line_of(*frame).text for frame in their_frames(error)[-1:]]
-        return Report(findings.breakdown(name, wrong[-1]), lines=[*filter(None, lines)])
-
-    differing = next((tried for tried in wrong if findings.comparable(tried)), None)
-    broken = next((tried for tried in wrong if not findings.comparable(tried)), None)
-    fault = fault_in(differing or wrong[0], attempts, deadline)
-    mistakes = named_mistakes(exercise, attempts, exercise.guesses)
-    if not mistakes and not (fault and fault.repaired):
-        mistakes = named_mistakes(exercise, attempts, pairs_for(differing or wrong[0]))
-
-    plain = findings.plain_things(attempts) if exercise.parameters else []
-    parts = list(plain)
-    if differing:
-        parts += findings.first_difference(differing, line_is_known=bool(fault))
-    if broken:
-        parts += findings.breakdown(name, broken)
-    if fault and findings.quoted(fault.lines) not in "".join(parts):
-        parts += findings.about_the_fault(fault)
-    parts += [say("leftover", name=leftover) for leftover in leftovers(attempts[0].function)]
-    is_square, ragged = exercise.is_square, any(findings.is_ragged(t.watch.error) for t in wrong)
-    if is_square and not ragged and not any(is_square(tried.case) for tried in wrong):
-        parts.append(say("only_square"))
-    parts += explanations(mistakes)
-    if differing and exercise.parameters and not (mistakes or fault or plain):
-        parts.append(say("cause_unknown"))
-    lines = [line.text for line in fault.lines] if fault else []
-    return Report(parts, mistakes=ids(mistakes), lines=lines)
-
-
-def fault_in(shown: Attempt, attempts: list[Attempt], deadline: float) -> Fault | None:
-    exercise = shown.exercise
-    if not exercise.parameters:  # the numbers were worked out on paper
-        return None
-    in_turn = sorted(attempts, key=lambda tried: (tried is not shown, tried.right))
-
-    def is_right() -> bool:
-        """An edit may make a loop endless, so each run gets only so many lines."""
-        return all(
-            t.passes(Watch(most_lines=5 * t.watch.lines_run + 20 * t.expected_size + 1000))
-            for t in in_turn
-        )
-
-    def run(watch: Watch) -> list[float]:
-        answer = shown.run(watch)
-        return [] if answer is None else flat(answer).tolist()
-
-    values = exercise.values(*shown.case) if exercise.values else None
-    fault = locate(functions_reached(shown.function), run, is_right, values, deadline)
-    return fault if fault and all(line.text for line in fault.lines) else None
-
-
-def leftovers(function: Function) -> list[str]:
-    """Variables of other cells that their code reads, perhaps by a typo."""
-    names = []
-    for helper in functions_reached(function):
-        codes = [helper.__code__]
-        for code in codes:
-            codes += filter(inspect.iscode, code.co_consts)
-            read = [i.argval for i in dis.get_instructions(code) if i.opname == "LOAD_GLOBAL"]
-            for name in filter(str.islower, read):
-                value = helper.__globals__.get(name)
-                if isinstance(value, int | float | list | np.ndarray) and name not in ("e", "pi"):
-                    names.append(name)
-    return list(dict.fromkeys(names))
 
 
 def assert_correct(function: Function, name: str | None = None) -> None:

@@ -44,7 +44,7 @@ class Exercise:
     guesses: list[Guess] = field(default_factory=list)
     combinable: Sequence[Guess] = ()  # from `guesses` in computation.py; tried two at once
     call: Function | None = None  # gets the student's function and a case, if they do not fit
-    also_right: Callable[..., Iterable[Any]] | None = None  # other right results for a case
+    all_right: Callable[..., Iterable[Any]] | None = None  # if a case has several right results
     places: Callable[[Answer], Places] | None = None  # named parts, in the order of computing
     values: Callable[..., RightValues] | None = None  # what right code meets on its way
     is_square: Callable[[Case], bool] | None = None

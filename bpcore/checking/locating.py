@@ -4,7 +4,7 @@ There are two witnesses. The trace shows the first number that no right computat
 repair proves that changing one line is enough. Where neither speaks, no line is named.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from types import FunctionType
 
@@ -34,18 +34,28 @@ def locate(
     is_right: Callable[[], bool],
     values: RightValues | None,
     deadline: float,
+    innocent: Collection[str] = (),
 ) -> Fault | None:
-    """`run` gives the numbers for a small failing case. `is_right` tries all cases."""
+    """`run` gives the numbers for a small failing case. `is_right` tries all cases.
+
+    The functions named in `innocent` are not suspected.
+    """
     trace = Trace()
     outcome = run(trace)
     fault = first_stray_number(trace, values, outcome) if values else None
-    suspects = fault.lines[::-1] if fault else []
-    if trace.error and (frames := their_frames(trace.error)):
-        suspects = [line_of(*frame) for frame in frames[:-3:-1]]
-        # A missing entry or variable is usually the fault of the line that should have made it.
-        if not isinstance(trace.error, LookupError | UnboundLocalError):
-            fault = Fault(suspects[:1])
-    others = [line for line in reversed(trace.lines) if line not in suspects]
+
+    def suspected(lines: Iterable[Line]) -> list[Line]:
+        return [line for line in dict.fromkeys(lines) if line.function not in innocent]
+
+    stack = [line_of(*frame) for frame in their_frames(trace.error)] if trace.error else []
+    # A missing entry or variable is usually the fault of the line that should have made it.
+    if stack and not isinstance(trace.error, LookupError | UnboundLocalError):
+        fault = Fault(stack[-1:])
+    if fault:
+        callers = fault.wrong.called_from if fault.wrong else stack
+        fault.lines = suspected(fault.lines) or suspected(callers)[-1:]
+    suspects = suspected([*reversed(fault.lines if fault else []), *reversed(stack[-2:])])
+    others = [line for line in suspected(reversed(trace.lines)) if line not in suspects]
     if suspects and suspects[0] in trace.lines:  # the nearer before the suspect, the likelier
         order = list(trace.lines)
         others.sort(key=lambda line: (order.index(suspects[0]) - order.index(line)) % len(order))
@@ -65,7 +75,7 @@ def locate(
             return repaired(trace, repairs, run) if len(repairs) <= MOST_LINES else None
     if not fault and len(trace.lines) == 1:
         return Fault(list(trace.lines))
-    return fault if fault and len(fault.lines) <= MOST_LINES else None
+    return fault if fault and 0 < len(fault.lines) <= MOST_LINES else None
 
 
 def repaired(trace: Trace, repairs: list[Repair], run: Callable[[Watch], list[float]]) -> Fault:

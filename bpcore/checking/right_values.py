@@ -55,6 +55,8 @@ class RightValues:
             self.given.append(delta.sum(axis=0))
             self.halfway += [error, error * a, error * (1 - a)]
             self.add_sum(delta[:, :, None] * passes.signals[k][:, None, :], axis=0)
+            if k == 0:  # nothing is sent back to the inputs
+                break
             below = passes.signals[k][:, None, :]
             routes = delta[:, :, None] * weights[k]
             self.halfway += [routes * below * (1 - below), weights[k] * below * (1 - below)]

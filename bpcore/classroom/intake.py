@@ -155,12 +155,8 @@ def prepare_all(course: Path) -> None:
     for path in sorted(course.glob("submitted/*")) + sorted(course.glob("submitted/*/*")):
         place, source = path.relative_to(course / "submitted"), course / "source" / path.name
         is_an_assignment = len(place.parts) == 2 and path.is_dir() and source.is_dir()
-        if (
-            path.name.startswith(".")
-            or len(place.parts) == 1
-            and path.is_dir()
-            and any(path.iterdir())
-        ):
+        is_a_student = len(place.parts) == 1 and path.is_dir() and any(path.iterdir())
+        if is_a_student or path.name.startswith("."):
             continue
         try:
             if not is_an_assignment:

@@ -35,11 +35,9 @@ def stamp_of(lesson: Path) -> Stamp | None:
 
 
 def stamp_of_folder(folder: Path) -> Stamp | None:
-    is_a_checkout = (folder / "source" / "build.py").exists() or NOTEBOOKS in [
-        folder,
-        *folder.parents,
-    ]
-    return None if is_a_checkout else next(filter(None, map(stamp_of, lessons_in(folder))), None)
+    if folder.is_relative_to(NOTEBOOKS) or (folder / "source" / "build.py").exists():
+        return None  # the course's own copies are nobody's work
+    return next(filter(None, map(stamp_of, lessons_in(folder))), None)
 
 
 def last_folder_note() -> Path:
@@ -92,11 +90,8 @@ def arguments() -> tuple[argparse.Namespace, list[str]]:
         # In "--port 9000", the 9000 is no folder.
         for place in reversed(range(len(words) - 1)):
             option = words[place].removeprefix("--")
-            if (
-                option != words[place]
-                and "=" not in option
-                and (option in LabApp.aliases or "." in option)
-            ):
+            takes_a_value = option in LabApp.aliases or "." in option
+            if words[place].startswith("--") and "=" not in option and takes_a_value:
                 words[place : place + 2] = ["=".join(words[place : place + 2])]
     options, for_jupyter = parser.parse_known_args(words)
     if stray := [word for word in for_jupyter if not word.startswith("-")]:

@@ -3,6 +3,7 @@
 import io
 import re
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from copy import deepcopy
@@ -38,7 +39,7 @@ def diagnose(predict: Callable[..., Any], learn: Callable[..., Any], x: Any, y: 
     as_array("y", y)
     subject = Subject(predict, learn, x, y)
     try:
-        with redirect_stdout(io.StringIO()):
+        with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             return verdict(subject)
     except CannotTell as reason:
         return Report([say("cannot_tell"), say(f"cannot_tell_{reason}")], attempted=False)

@@ -78,8 +78,11 @@ def fits(
     losses = np.array([net.loss(x, y) for net in networks])
     errors = [losses, 2 * losses, 2 * losses / y.shape[1], np.sqrt(2 * losses / y.shape[1])]
     changes = [np.abs(np.diff(error, prepend=np.inf)) for error in errors]
-    for measure in [norms, *errors, *changes]:
-        first = next((e for e, size in enumerate(measure) if size < tolerance), max_epochs)
+    stops = [
+        next((epoch for epoch, size in enumerate(measure) if size < tolerance), max_epochs)
+        for measure in [norms, *errors, *changes]
+    ]
+    for first in dict.fromkeys(stops):
         for net in networks[first : first + 2]:  # the rule may be asked before or after a step
             yield [*net.weights, net.predict(x)]
     if len(x) > 1:
@@ -116,7 +119,7 @@ CASES = [
     fit_case([1, 2, 1], 1, 3, 0.0),
     fit_case([2, 3, 2], 1, 4, 0.0),
     fit_case([2, 2, 1], 1, 6, 100.0),
-    fit_case([3, 3, 2], 1, 40, 0.01),
+    fit_case([3, 3, 2], 1, 20, 0.01),
     fit_case([2, 3, 2], 3, 1, 0.0),
 ]
 
@@ -126,7 +129,7 @@ NeuralNetwork = Exercise(
     nesting=1,
     may_call=HELPS | FORWARD_PASS,
     call=fit_theirs,
-    also_right=fits,
+    all_right=fits,
     places=class_places,
 )
 

@@ -1,0 +1,114 @@
+"""All that can be said about a wrong answer, as one report."""
+
+import ast
+import dis
+import inspect
+
+import numpy as np
+
+from bpcore.checking import findings
+from bpcore.checking.answers import flat
+from bpcore.checking.attempts import Attempt
+from bpcore.checking.exercise import Function, Objection
+from bpcore.checking.locating import Fault, locate
+from bpcore.checking.naming import named_mistakes, pairs_for
+from bpcore.checking.report import Report, explanations, ids
+from bpcore.checking.their_code import Line, functions_reached, tree_of
+from bpcore.checking.watching import TooLong, Watch, line_of, their_frames
+from bpcore.language import say
+
+
+def examine(name: str, attempts: list[Attempt], deadline: float, innocent: list[str]) -> Report:
+    exercise = attempts[0].exercise
+    wrong = [tried for tried in attempts if not tried.right]
+    if objections := [t.watch.error for t in wrong if isinstance(t.watch.error, Objection)]:
+        mistakes = [str(objections[0])]
+        return Report(explanations(mistakes), mistakes=mistakes)
+    if isinstance(error := wrong[-1].watch.error, TooLong):
+        return about_an_endless_loop(error, wrong[-1].watch)
+
+    differing = next((tried for tried in wrong if findings.comparable(tried)), None)
+    broken = next((tried for tried in wrong if not findings.comparable(tried)), None)
+    fault = fault_in(differing or wrong[0], attempts, deadline, innocent)
+    leftovers = reads_from_other_cells(attempts[0].function)
+    if not fault and len(leftovers) == 1:
+        fault = Fault([line for line in leftovers.values() if line.text])
+    fault = fault if fault and fault.lines else None
+    mistakes = named_mistakes(exercise, attempts, exercise.guesses)
+    if not mistakes and not (fault and fault.repaired):
+        mistakes = named_mistakes(exercise, attempts, pairs_for(differing or wrong[0]))
+
+    plain = findings.plain_things(attempts) if exercise.parameters else []
+    parts = list(plain)
+    if differing:
+        parts += findings.first_difference(differing, line_is_known=bool(fault))
+    if broken:
+        parts += findings.breakdown(name, broken)
+    if fault and findings.quoted(fault.lines) not in "".join(parts):
+        parts += findings.about_the_fault(fault)
+    parts += [say("leftover", name=leftover) for leftover in leftovers]
+    is_square, ragged = exercise.is_square, any(findings.is_ragged(t.watch.error) for t in wrong)
+    if is_square and not ragged and not any(is_square(tried.case) for tried in wrong):
+        parts.append(say("only_square"))
+    parts += explanations(mistakes)
+    if differing and exercise.parameters and not (mistakes or fault or plain):
+        parts.append(say("cause_unknown"))
+    lines = [line.text for line in fault.lines] if fault else []
+    return Report(parts, mistakes=ids(mistakes), lines=lines)
+
+
+def fault_in(
+    shown: Attempt, attempts: list[Attempt], deadline: float, innocent: list[str]
+) -> Fault | None:
+    exercise = shown.exercise
+    if not exercise.parameters:  # the numbers were worked out on paper
+        return None
+    in_turn = sorted(attempts, key=lambda tried: (tried is not shown, tried.right))
+
+    def is_right() -> bool:
+        """An edit may make a loop endless, so each run gets only so many lines."""
+        return all(
+            t.passes(Watch(most_lines=5 * t.watch.lines_run + 20 * t.expected_size + 1000))
+            for t in in_turn
+        )
+
+    def run(watch: Watch) -> list[float]:
+        answer = shown.run(watch)
+        return [] if answer is None else flat(answer).tolist()
+
+    values = exercise.values(*shown.case) if exercise.values else None
+    fault = locate(functions_reached(shown.function), run, is_right, values, deadline, innocent)
+    return fault if fault and all(line.text for line in fault.lines) else None
+
+
+def about_an_endless_loop(error: TooLong, watch: Watch) -> Report:
+    lines = [line for line in endless_loop(error) if line.text]
+    parts = [say("too_long", seconds=watch.seconds)]
+    parts += findings.about_the_fault(Fault(lines)) if lines else []
+    return Report(parts + findings.their_prints(watch), lines=[line.text for line in lines])
+
+
+def endless_loop(error: TooLong) -> list[Line]:
+    """The `while` that it was stopped in, or else the line itself."""
+    lines = [line_of(*frame) for frame in their_frames(error)]
+    for line in reversed(lines):
+        for node in ast.walk(tree_of(line.file)):
+            if isinstance(node, ast.While) and node.lineno <= line.number <= (node.end_lineno or 0):
+                return [line._replace(number=node.lineno)]
+    return lines[-1:]
+
+
+def reads_from_other_cells(function: Function) -> dict[str, Line]:
+    """Variables that their code reads but does not own, perhaps by a typo."""
+    found = {}
+    for helper in functions_reached(function):
+        codes = [helper.__code__]
+        for code in codes:
+            codes += filter(inspect.iscode, code.co_consts)
+            for step in dis.get_instructions(code):
+                name = step.argval if step.opname == "LOAD_GLOBAL" else ""
+                is_data = isinstance(helper.__globals__.get(name), int | float | list | np.ndarray)
+                if is_data and name.islower() and name not in ("e", "pi") and step.positions:
+                    number = step.positions.lineno or 0
+                    found[name] = Line(code.co_filename, number, helper.__qualname__)
+    return found
