@@ -11,6 +11,7 @@ import pytest
 from commands import run
 from jupyter_lab import CHROMIUM, OFFLINE
 
+from bpcore.classroom import start
 from bpcore.classroom.saving import before_saving
 from bpcore.classroom.start import copy_lessons
 from bpcore.editions import NOTEBOOKS, lessons, lessons_in
@@ -91,6 +92,12 @@ def test_a_copy_that_breaks_off_leaves_nothing(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="full"):
         copy_lessons(tmp_path / "course", "en", solved=False)
     assert list((tmp_path / "course").iterdir()) == []
+
+
+def test_jupyterlab_is_not_opened_with_widgets_that_it_cannot_show(tmp_path, monkeypatch):
+    monkeypatch.setattr(start, "version", {"ipywidgets": "7.7.1"}.get)
+    with pytest.raises(SystemExit, match="--upgrade ipywidgets"):
+        start.launch(tmp_path / "00_start.ipynb", [])
 
 
 def test_starting_again_keeps_the_students_work(tmp_path):

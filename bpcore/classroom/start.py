@@ -8,6 +8,7 @@ import json
 import os
 import sys
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -99,6 +100,21 @@ def arguments() -> tuple[argparse.Namespace, list[str]]:
     return options, for_jupyter
 
 
+def launch(lesson: Path, for_jupyter: list[str]) -> None:
+    from jupyterlab.labapp import LabApp
+
+    # Version 7 is allowed for Colab's sake, which has a front end of its own for it.
+    if (widgets := version("ipywidgets")).startswith("7."):
+        command = f"{sys.executable} -m pip install --upgrade ipywidgets"
+        sys.exit(say("old_widgets", version=widgets, command=command))
+    os.chdir(lesson.parent)
+    ours = [
+        f"--ServerApp.root_dir={lesson.parent}",
+        f"--LabApp.default_url=/lab/tree/{lesson.name}",
+    ]
+    LabApp.launch_instance(ours + for_jupyter)
+
+
 def main() -> None:
     options, for_jupyter = arguments()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
@@ -115,9 +131,4 @@ def main() -> None:
     print(say("lessons_are_in", folder=folder))
     print(say("come_back", command=f'{Path(sys.argv[0]).absolute()} "{folder}"'), flush=True)
     if not options.no_launch:
-        from jupyterlab.labapp import LabApp
-
-        os.chdir(folder)
-        first = f"/lab/tree/{lessons(language, solved)[0].name}"
-        ours = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url={first}"]
-        LabApp.launch_instance(ours + for_jupyter)
+        launch(folder / lessons(language, solved)[0].name, for_jupyter)

@@ -154,7 +154,7 @@ It halves. $z = wx + b$, so a nudge of $w$ moves $z$ exactly $x$ times as far. A
 
 # %% slide [markdown]
 r"""
-At the start, the last bar is our $-0.177$ again. The first link doubles the nudge, the second shrinks it to about a quarter, and the third shrinks and reverses it. Like gear ratios, the factors multiply. That is the **chain rule**:
+With the sliders as they began, the last bar is our $-0.177$ again. The first link doubles the nudge, the second shrinks it to about a quarter, and the third shrinks and reverses it. Like gear ratios, the factors multiply. That is the **chain rule**:
 
 $$\frac{\partial L}{\partial w} = \frac{\partial L}{\partial y} \cdot \frac{\partial y}{\partial z} \cdot \frac{\partial z}{\partial w}$$
 
@@ -184,7 +184,7 @@ bpcore.check(path_gradient)
 
 # %% slide [markdown]
 r"""
-What about the bias? Its chain is $b \to z \to y \to L$. Only the first link is new, and its slope is 1.
+What about the bias? Its chain is $b \to z \to y \to L$. Only the link from $b$ to $z$ is new, and its slope is 1.
 
 All of a neuron's weights share the part of the path from $z$ onward. So we calculate that part once and give it a name, the neuron's **delta**: $\delta = \partial L / \partial z$. For our output neuron it is the error $y - t$ times the slope $y(1 - y)$. Then
 
@@ -251,7 +251,7 @@ bpcore.check(branch_delta)
 
 # %% [markdown]
 r"""
-Look at what your function needs: only the deltas of the layer above. So we can start at the output and work backward, reusing what we have. **That is backpropagation.**
+Of all that happens above, your function needs only the next layer's deltas. So we can start at the output and work backward, reusing what we have. **That is backpropagation.**
 """
 
 # %% slide [markdown]

@@ -207,9 +207,9 @@ r"""
 ??? What you should see
 **A zero output weight blocks the gradient**, as in example 1. But $u_1$ itself still has a gradient, so after one step the block is gone.
 
-**A saturated neuron starves it.** With $w_{11} = b_1 = 5$, the neuron sits on the flat end of its sigmoid, where the slope is 0.00005. It is wrong, and yet it hardly learns. That is why training starts from *small* weights.
+**A saturated neuron starves it.** With $w_{11} = b_1 = 5$, the neuron sits on the flat end of its sigmoid, where the slope is 0.00005. The output is wrong, and yet this neuron hardly learns. That is why training starts from *small* weights.
 
-**A confidently wrong output stops them all.** With $u_1 = c = 5$, the output is nearly 1 where 0 is wanted. The error could not be larger, but the output's own slope is a factor of every gradient. [Lesson 08](08_digits.ipynb) cures this with another loss.
+**A confidently wrong output starves them all.** With $u_1 = c = 5$, the output is nearly 1 where 0 is wanted. The error could not be larger, but the output's own slope is a factor of every gradient. [Lesson 08](08_digits.ipynb) cures this with another loss.
 """
 
 # %% slide [markdown]
@@ -257,7 +257,7 @@ Is this $O(hn)$? The forward pass visits each of the $hn$ hidden weights once. T
 r"""
 ## 7. The solution, with numpy
 
-Two operations replace the loops. A matrix `@` a vector gives each row's weighted sum. And the hidden rows of the result are a multiplication table, every delta times every input, which numpy calls an **outer product**:
+Two operations replace the loops. A matrix `@` a vector gives each row's weighted sum. And the hidden rows of the result are a multiplication table, every delta times every input, which is called an **outer product**:
 """
 
 # %%

@@ -631,7 +631,7 @@ def print_report(network):
 
 # %% slide [markdown]
 r"""
-And here is the training. A few random starts end in a poor valley, which the loss alone reveals, so it tries up to five. If your `fit` steps after each sample, use `learning_rate=2`, `momentum=0.8` and `max_epochs=1000`: it takes many more steps, so they must be shorter. On rounded data, only the limit on epochs will stop it then.
+And here is the training. A few random starts end in a poor valley, which shows in their loss, so it tries up to five. If your `fit` steps after each sample, use `learning_rate=2`, `momentum=0.8` and `max_epochs=1000`: it takes many more steps, so they must be shorter. On rounded data, only the limit on epochs will stop it then.
 """
 
 
@@ -659,7 +659,7 @@ Now every line of the training is yours. Does it find the secret?
 # %% result
 trained = None
 if finding is None or not finding.is_reachable:
-    print(_("First choose data that a sigmoid network can fit, in the cell above."))
+    print(_("First choose data that a sigmoid network can fit, further up."))
 elif bpcore.ready(NeuralNetwork) and bpcore.ready(line_up):
     trained = training_run()
 
@@ -695,7 +695,7 @@ If you have no handout, skip to part 13. The lab and the gradient task of lesson
 | target | $y$ | `target` | $Y$ |
 | error | $a - y$ | `y - target` | $e = Y - y$, the opposite sign |
 | loss | $\frac{1}{2}\sum (a - y)^2$ | $(y - t)^2$ | mean squared error |
-| delta | $\delta = \partial L / \partial z$ | `delta_out`, `delta_j` | its $f'(v)\,\delta$ is our $-\delta$ |
+| delta | $\delta = \partial L / \partial z$ | `delta_out`, `delta_j` | its $f'(v)\,\delta$ is our $-\delta$, as is Haykin's local gradient |
 | learning rate | $\eta$ | none | $\alpha$ |
 | momentum | $\mu$ | none | none; $\alpha$ in Haykin's textbook |
 """

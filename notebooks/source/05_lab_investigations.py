@@ -152,7 +152,7 @@ r"""
 ??? Optional: why 14, when there are 16 equations?
 `lab.jacobian(corners)` holds the derivative of each output, on each sample, with respect to each weight. The number of directions that the data feels is the **rank** of that matrix.
 
-Write the output sums as $s_1 = 2(a_A - a_C) + 4a_B$ and $s_2 = -3(a_A - a_C) + 2a_B$. In the mixture $3s_1 + 2s_2$, neurons A and C drop out. So of the 16 equations, 8 say nothing about their incoming weights, and hold only 6 unknowns: B's three incoming weights, and each neuron's share in that mixture. The other 8 equations are left with 9 unknowns. That makes $6 + 8 = 14$.
+Write the output sums as $s_1 = 2(a_A - a_C) + 4a_B$ and $s_2 = -3(a_A - a_C) + 2a_B$. In the mixture $3s_1 + 2s_2$, neurons A and C drop out. So of the 16 equations, 8 say nothing about their incoming weights, and hold only 6 unknowns: B's three incoming weights, and the share of each of the three neurons in that mixture, since even a share of 0 has to be found. The other 8 equations are left with 9 unknowns. That makes $6 + 8 = 14$.
 """
 
 # %% slide [markdown]
@@ -289,7 +289,7 @@ show(_("(3) as printed:"), handout_changes(start.weights, as_printed=True)[0][0]
 
 # %% [markdown]
 r"""
-**Conclusion.** As printed, it is about four times too large, because the missing slope is near 0.25. For the hidden layer, it happens to be the gradient of another loss with the same minimum, the cross-entropy of [lesson 08](08_digits.ipynb). That is why it trains. A falling loss says little about whether a gradient is right. A gradient check exposes a wrong one at once.
+**Conclusion.** As printed, it is about four times too large, because the missing slope is near 0.25. For the hidden layer, it happens to be the gradient of another loss with the same minimum, a relative of the cross-entropy in [lesson 08](08_digits.ipynb). That is why it trains. A falling loss says little about whether a gradient is right. A gradient check exposes a wrong one at once.
 """
 
 # %% slide [markdown]
@@ -300,7 +300,7 @@ r"""
 
 Can the lab be done with the file that you were given? Put it beside this notebook, and write its name in place of `None`, such as `"my_data.csv"`. It needs the columns `x1, x2, x3, y1, y2`; if yours are called otherwise, pass their names to `lab.choose` as `inputs=[...]` and `targets=[...]`.
 
-The cell first says what the file can reveal. If a sigmoid can reach its targets, it then solves it. A refusal from `lab.solve` means that no 3-3-2 network was found that fits.
+The cell first says what the file can reveal. If the targets lie within a sigmoid's reach, the cell then trains on them. A refusal from `lab.solve` means that no 3-3-2 network was found that fits.
 """
 
 
@@ -479,7 +479,7 @@ r"""
 ## What to remember
 
 - Training finds a *function*. Several sets of weights may compute it.
-- Weights can be found only if the data feels every one of them.
+- Weights can be found only if the data feels every direction in which they can move.
 - Tune rate and momentum together, and do not take a stop rule's word for the weights.
 - Look at the range of your targets before you train.
 

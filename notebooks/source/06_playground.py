@@ -117,7 +117,7 @@ show(steepest, steepest**5)
 
 # %% slide [markdown]
 r"""
-**Predict:** what will training achieve, if the bars look like this at the start? Then press **Play**, and **Change one thing**.
+**Predict:** what will training achieve, given the bars below? Then press **Play**, and **Change one thing**.
 """
 
 # %%

@@ -11,7 +11,7 @@ In about **60 minutes** you will
 - get the gradients of lesson 03 from it, and train a network on XOR,
 - find out why `+=`, why the order matters, and what `zero_grad` is for.
 
-You need only lesson 02. Hints fold out below the exercises, and `bpcore.solution(name)` shows a solution.
+It builds on lessons 02 and 03. Hints fold out below the exercises, and `bpcore.solution(name)` shows a solution.
 """
 
 # %% skip
@@ -153,12 +153,16 @@ def hasty_backward(node):
         hasty_backward(source)
 
 
-first = Node(1.0)
-middle = add(first, Node(5.0))
-last = add(middle, middle)
-last.gradient = 1.0
-hasty_backward(last)
-show(_("gradient of a:"), first.gradient, digits=1)
+def try_hasty_backward():
+    a, b = Node(1.0), Node(5.0)
+    c = add(a, b)
+    d = add(c, c)
+    d.gradient = 1.0
+    hasty_backward(d)
+    show(_("gradient of a:"), a.gradient, digits=1)
+
+
+try_hasty_backward()
 
 # %% [markdown]
 r"""
@@ -281,7 +285,7 @@ if all(bpcore.ready(part) for part in [multiply, sigmoid_node, backward]):
 
 # %% [markdown]
 r"""
-Where did the deltas go? They are still there: the gradient of a neuron's `total` node is its delta.
+Where did the deltas go? They are still there: the gradient of a neuron's last `total` node is its delta.
 """
 
 # %% slide [markdown]

@@ -120,7 +120,7 @@ for chance in [0.9, 0.5, 0.1, 0.01, 0.0001]:
 
 # %% [markdown]
 r"""
-The square levels off at 1, and where a loss is level there is no gradient. The logarithm keeps climbing. This loss, $L = -\ln p$, is called the **cross-entropy**.
+In the last two rows, $p$ differs a hundredfold, and the square hardly notices. So it gives the network little reason to change. The logarithm keeps climbing. This loss, $L = -\ln p$, is called the **cross-entropy**.
 """
 
 # %% slide [markdown]
