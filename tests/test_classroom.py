@@ -45,10 +45,11 @@ def test_an_editable_install_survives_a_windows_code_page(checkout, tmp_path):
     (pth,) = (tmp_path / "prefix").rglob("*.pth")
     assert pth.read_bytes().isascii() and list((tmp_path / "prefix").rglob("bpcore.json"))
     code = (
-        f"import site; site.addsitedir({str(pth.parent)!r}); import bpcore; print(bpcore.__file__)"
+        f"import site, sys; site.addsitedir({str(pth.parent)!r})\n"
+        f"sys.path.append({sysconfig.get_path('purelib')!r})\n"
+        "import bpcore; print(bpcore.__file__)"
     )
-    libraries = {"PYTHONPATH": sysconfig.get_path("purelib")}
-    assert str(checkout) in run("python", "-S", "-c", code, env=libraries, cwd=tmp_path).stdout
+    assert str(checkout) in run("python", "-S", "-c", code, cwd=tmp_path).stdout
 
 
 def test_an_old_python_is_told_what_to_do(monkeypatch, needs):
@@ -140,7 +141,7 @@ def test_a_handout_has_its_pictures_and_formulas_and_needs_no_network(tmp_path, 
     body = page.partition("<body")[2]
     assert len(re.findall(r'<img[^>]* src="data:image', body)) == 4
     assert "<math" in body and "$" not in body
-    assert not re.search(r'<script|(src|href)="http', page)
+    assert not re.search(r'<script|<link|src="http', page)
     assert "No lesson '9'" in run("bpcore-teach", "handout", "9", tmp_path).stderr
 
 
