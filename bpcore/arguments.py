@@ -16,6 +16,12 @@ def require(holds: object, name: str, got: object, expected: str) -> None:
         raise ValueError(f"{name}: got {got}, expected {expected}")
 
 
+def require_value(holds: object, name: str, value: object, expected: str) -> None:
+    """Writes the value out only if it is refused: for arrays, that takes milliseconds."""
+    if not holds:
+        raise ValueError(f"{name}: got {value!r:.60}, expected {expected}")
+
+
 def require_kind(name: str, value: Any, kind: Any, expected: str) -> None:
     if not isinstance(value, kind):
         raise ValueError(f"{name}: got a value of type {type(value).__name__}, expected {expected}")
@@ -23,17 +29,17 @@ def require_kind(name: str, value: Any, kind: Any, expected: str) -> None:
 
 def require_count(name: str, value: Any, least: int = 1) -> None:
     holds = isinstance(value, Integral) and int(value) >= least
-    require(holds, name, repr(value), f"a whole number, {least} or more")
+    require_value(holds, name, value, f"a whole number, {least} or more")
 
 
 def require_positive(name: str, value: Any) -> None:
     holds = isinstance(value, Real) and 0 < float(value) < np.inf
-    require(holds, name, repr(value), "a finite number above 0")
+    require_value(holds, name, value, "a finite number above 0")
 
 
 def as_list(name: str, value: Any, expected: str) -> list[Any]:
     is_list = isinstance(value, Sequence) or np.ndim(value) > 0
-    require(is_list and len(value), name, f"{value!r:.60}", expected)
+    require_value(is_list and len(value), name, value, expected)
     return list(value)
 
 

@@ -8,7 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bpcore import core
-from bpcore.arguments import as_array, as_batch, as_list, require, require_count, require_kind
+from bpcore.arguments import (
+    as_array,
+    as_batch,
+    as_list,
+    require,
+    require_count,
+    require_kind,
+    require_value,
+)
 from bpcore.core import ACTIVATIONS, Activation, Array, Layers
 
 RANGES = {"sigmoid": (0, 1), "tanh": (-1, 1), "relu": (0, np.inf), "linear": (-np.inf, np.inf)}
@@ -90,7 +98,7 @@ class Network:
         else:
             names = as_list("activation", activation, expected)
         known = all(name in list(ACTIVATIONS) for name in names)
-        require(known and len(names) == depth, "activation", repr(activation), expected)
+        require_value(known and len(names) == depth, "activation", activation, expected)
         self.activation_names: list[str] = names
 
     @property

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from bpcore import core
-from bpcore.arguments import as_array, require, require_count, require_positive
+from bpcore.arguments import as_array, require_count, require_positive, require_value
 from bpcore.core import Array, Layers
 from bpcore.network import RANGES, Network, flattened, require_network
 
@@ -59,10 +59,13 @@ def momentum_step(net: Network, learning_rate: float | Array, momentum: float | 
     return step
 
 
-def epochs_of(
+def progress_of(
     step: Step, state: State, x: Array, y: Array, batch_size: int | None = None, seed: int = 0
-) -> Iterator[tuple[State, Array]]:
-    """The state and its loss, at the start and after each epoch, without end."""
+) -> Iterator[tuple[State, Array] | None]:
+    """The state and its loss, at the start and after each epoch, without end.
+
+    Within an epoch it yields None after each batch, so that a caller can pause there.
+    """
     rng = np.random.default_rng(seed)
     while True:
         after_full_batch, loss = step(state, x, y)
@@ -75,6 +78,13 @@ def epochs_of(
             for first in range(0, len(x), batch_size):
                 batch = slice(first, first + batch_size)
                 state, _ = step(state, shuffled_x[batch], shuffled_y[batch])
+                yield None
+
+
+def epochs_of(
+    step: Step, state: State, x: Array, y: Array, batch_size: int | None = None, seed: int = 0
+) -> Iterator[tuple[State, Array]]:
+    return filter(None, progress_of(step, state, x, y, batch_size, seed))
 
 
 @dataclass(frozen=True, repr=False)
@@ -115,7 +125,7 @@ def training_set(net: Network, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array
 def require_setting(learning_rate: float, momentum: float) -> None:
     require_positive("learning_rate", learning_rate)
     holds = isinstance(momentum, Real) and 0 <= momentum < 1
-    require(holds, "momentum", repr(momentum), "a number from 0 to below 1")
+    require_value(holds, "momentum", momentum, "a number from 0 to below 1")
 
 
 def has_diverged(loss: float, first_loss: float) -> bool:

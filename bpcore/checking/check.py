@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from bpcore.arguments import require
+from bpcore.arguments import require_value
 from bpcore.checking import findings
 from bpcore.checking.answers import flat
 from bpcore.checking.attempts import Attempt, attempts_of
@@ -110,7 +110,7 @@ def assert_correct(function: Function, name: str | None = None) -> None:
 def ready(function: Function) -> bool:
     """For a cell that builds on an exercise: does it pass? If not, tell the student."""
     is_function = callable(function) and hasattr(function, "__name__")
-    require(is_function, "function", repr(function), "the function itself, as in ready(average)")
+    require_value(is_function, "function", function, "the function itself, as in ready(average)")
     passed = check(function).passed
     if not passed:
         print(say("waiting_for", name=function.__name__))

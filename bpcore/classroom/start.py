@@ -111,6 +111,7 @@ def launch(lesson: Path, for_jupyter: list[str]) -> None:
     ours = [
         f"--ServerApp.root_dir={lesson.parent}",
         f"--LabApp.default_url=/lab/tree/{lesson.name}",
+        "--ServerApp.kernel_websocket_connection_class=bpcore.classroom.connection.PromptConnection",
     ]
     LabApp.launch_instance(ours + for_jupyter)
 

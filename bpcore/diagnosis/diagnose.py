@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from bpcore.arguments import as_array, require
+from bpcore.arguments import as_array, require_value
 from bpcore.checking import findings
 from bpcore.checking.locating import Fault, locate
 from bpcore.checking.report import Report, explanations
@@ -33,8 +33,8 @@ NAMED_LIKE_A_WEIGHT = re.compile(r"(?i)bias|weight|\b[bw]_?\d*\b")
 @np.errstate(all="ignore")
 def diagnose(predict: Callable[..., Any], learn: Callable[..., Any], x: Any, y: Any) -> Report:
     """Examine any network. `predict(x)` gives its outputs, and `learn(x, y)` takes one step."""
-    require(callable(predict), "predict", f"{predict!r:.60}", "a function, such as net.predict")
-    require(callable(learn), "learn", f"{learn!r:.60}", "a function that takes one training step")
+    require_value(callable(predict), "predict", predict, "a function, such as net.predict")
+    require_value(callable(learn), "learn", learn, "a function that takes one training step")
     as_array("x", x)
     as_array("y", y)
     subject = Subject(predict, learn, x, y)

@@ -189,9 +189,8 @@ class Explorer(widgets.VBox):
         words = f"<p>{escape(caption)} <i>{say('run_for_sliders')}</i></p>"
         html = f'<div class="bpcore-still">{image}{words}</div>'
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        live = (
-            {} if "NBGRADER_EXECUTION" in os.environ else {WIDGET_VIEW: view}
-        )  # for feedback pages
+        # nbgrader's feedback pages can show only the still.
+        live = {} if "NBGRADER_EXECUTION" in os.environ else {WIDGET_VIEW: view}
         return {**live, "text/html": html, "text/plain": caption}
 
 

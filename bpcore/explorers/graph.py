@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bpcore.arguments import require
+from bpcore.arguments import require, require_value
 from bpcore.drawing import svg
 from bpcore.drawing.svg import GREY, INK, PAPER, PURPLE, WIDTH, Box, Picture, Point
 from bpcore.exercises.autograd import ordered
@@ -18,7 +18,7 @@ NODE = 64, 56
 
 def graph(loss: Any, /, **names: Any) -> Film:
     """Each keyword gives a node its name. The nodes themselves are not changed."""
-    require(hasattr(loss, "links"), "loss", f"{loss!r:.60}", "a Node")
+    require_value(hasattr(loss, "links"), "loss", loss, "a Node")
     found = [loss]
     for node in found:
         found += [source for source, _ in node.links if source not in found]

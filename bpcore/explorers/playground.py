@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import ipywidgets as widgets
 from IPython import get_ipython
 
-from bpcore.arguments import require
+from bpcore.arguments import require_value
 from bpcore.checking.their_code import functions_reached
 from bpcore.drawing.svg import Picture
 from bpcore.explorers.explorer import button, choice_slider, panel
@@ -172,9 +172,9 @@ class Playground(Film):
 
 def playground(experiment: str = "free", train_step: Callable[..., Any] | None = None) -> Film:
     """Given your `train_step` from the lab, it trains with that."""
-    require(
-        experiment in [*EXPERIMENTS], "experiment", repr(experiment), f"one of {[*EXPERIMENTS]}"
+    require_value(
+        experiment in [*EXPERIMENTS], "experiment", experiment, f"one of {[*EXPERIMENTS]}"
     )
     is_step = train_step is None or callable(train_step)
-    require(is_step, "train_step", f"{train_step!r:.60}", "a function")
+    require_value(is_step, "train_step", train_step, "a function")
     return Playground(experiment, train_step)

@@ -12,7 +12,7 @@ from bpcore.language import say
 from bpcore.network import RANGES, Network
 from bpcore.printing import brief, typeset
 
-SHOWN = 8  # neurons per layer
+PER_LAYER, IN_ALL = 8, 24  # hidden neurons drawn; more would be too small, and slow the browser
 SPAN = (-3.3, 3.3)
 FINE, COARSE = 44, 10  # points along a side of the large map, and of a neuron's small one
 DECISION = Box(2, 24, 336, 336)
@@ -64,14 +64,14 @@ def loss_panel(run: Recording, epoch: int, test_losses: dict[int, float]) -> str
         plot.curve(list(test_losses), list(test_losses.values()), INK, 2, DASHED),
         plot.dots(epoch, losses[-1], BLUE, 7),
     ]
-    legends = svg.legend(130, 376, say("training"), BLUE) + svg.legend(
-        245, 376, say("test"), INK, DASHED
-    )
+    legends = svg.legend(130, 376, say("training"), BLUE)
+    legends += svg.legend(245, 376, say("test"), INK, DASHED)
     return plot.axes("", say("loss"), *curves) + legends
 
 
 def network_panel(run: Recording, net: Network, gradients: Layers | None) -> str:
-    sizes = [min(size, SHOWN) for size in net.sizes]
+    shown = min(PER_LAYER, IN_ALL // max(1, len(net.sizes) - 2))
+    sizes = [min(size, shown) for size in net.sizes]
     half = min(22, 130 // max(sizes), 95 // len(sizes))
     diagram = Diagram(Box(356, 8, 282, 282), sizes, radius=half)
     if gradients:
@@ -86,18 +86,16 @@ def network_panel(run: Recording, net: Network, gradients: Layers | None) -> str
             span = (low, high) if high < np.inf else (-most, most)
             parts.append(svg.rect(box, PAPER, GREY))
             parts.append(heat_map(box, signals[:, j].reshape(COARSE, COARSE), span))
-        if net.sizes[k + 1] > SHOWN:
-            parts.append(svg.text(x, 298, f"+{net.sizes[k + 1] - SHOWN}"))
+        if net.sizes[k + 1] > shown:
+            parts.append(svg.text(x, 298, f"+{net.sizes[k + 1] - shown}"))
     return "".join(parts)
 
 
 def gradient_panel(gradients: Layers) -> str:
     """A bar for each layer. The longest always fills the width, and the numbers give the scale."""
     lengths = [float(np.linalg.norm(gradient)) for gradient in gradients]
-    parts, row = (
-        [svg.text(356, 322, say("gradient_per_layer"), "start")],
-        min(28, 133 // len(lengths)),
-    )
+    parts = [svg.text(356, 322, say("gradient_per_layer"), "start")]
+    row = min(28, 133 // len(lengths))
     for k, length in enumerate(lengths):
         top, width = 336 + k * row, 1 + 140 * length / max(*lengths, 1e-300)
         parts.append(svg.text(356, top + row / 2 - 2, say("layer_number", number=k + 1), "start"))

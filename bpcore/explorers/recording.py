@@ -13,7 +13,7 @@ from bpcore.core import Array
 from bpcore.explorers.point_sets import points
 from bpcore.language import say
 from bpcore.network import Network
-from bpcore.training import State, Step, epochs_of, momentum_step
+from bpcore.training import State, Step, momentum_step, progress_of
 
 FRAMES = 51
 SPREADS = {"random": 1.0, "small": 0.05, "large": 5.0, "equal": 0.0}
@@ -76,7 +76,8 @@ class Recording:
         else:
             step = momentum_step(self.first, settings.rate, settings.momentum)
         start = State.at_rest(self.first.weights, self.first.biases)
-        self.states = epochs_of(step, start, self.x, self.y, settings.batch or None, settings.seed)
+        batch_size = settings.batch or None
+        self.progress = progress_of(step, start, self.x, self.y, batch_size, settings.seed)
         self.losses: list[float] = []
         self.kept: dict[int, tuple[Network, float]] = {}  # by epoch, with the test loss
 
@@ -98,16 +99,21 @@ class Recording:
 
     @np.errstate(all="ignore")
     def train_toward(self, frame: int, seconds: float) -> None:
-        """At least one epoch. The last one is kept too, so that a slow run shows its progress."""
-        deadline = time.monotonic() + seconds
+        """The latest epoch is kept too, so that a slow run shows how far it has come."""
+        deadline, latest = time.monotonic() + seconds, None
         while not self.has_reached(frame):
-            state, loss = next(self.states)
-            epoch, is_late = len(self.losses), time.monotonic() > deadline
-            self.losses.append(float(loss))
-            if is_late or epoch in self.frame_epochs:
-                net = state.network(self.first)
-                # A new dict, because a picture may be reading the old one.
-                frames = {e: self.kept[e] for e in self.frame_epochs if e in self.kept}
-                self.kept = frames | {epoch: (net, net.loss(self.test_x, self.test_y))}
-            if is_late:
+            if whole_epoch := next(self.progress):
+                latest, loss = whole_epoch
+                self.losses.append(float(loss))
+                if len(self.losses) - 1 in self.frame_epochs:
+                    self.keep(latest)
+            if time.monotonic() > deadline:
                 break
+        if latest:
+            self.keep(latest)
+
+    def keep(self, state: State) -> None:
+        net = state.network(self.first)
+        # A new dict, because a picture may be reading the old one.
+        frames = {e: self.kept[e] for e in self.frame_epochs if e in self.kept}
+        self.kept = frames | {len(self.losses) - 1: (net, net.loss(self.test_x, self.test_y))}

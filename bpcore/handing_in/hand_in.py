@@ -13,7 +13,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from bpcore.arguments import require, require_kind
+from bpcore.arguments import require_kind, require_value
 from bpcore.checking.check import check
 from bpcore.diagnosis.memory import Memory
 from bpcore.files import FileIsThere, Refusal, write_new
@@ -40,7 +40,7 @@ def hand_in(
 ) -> None:
     """Write `answer`, with all that it uses, as a script. Running the script calls `main`."""
     require_kind("path", path, str | Path, "the name of a file")
-    require(main is None or hasattr(main, "__code__"), "main", f"{main!r:.60}", "a function")
+    require_value(main is None or hasattr(main, "__code__"), "main", main, "a function")
     if not (report := check(answer)).passed:
         raise Refusal(f"{say('hand_in_not_passing')}\n{report}")
     path, name = Path(path).expanduser(), answer.__name__

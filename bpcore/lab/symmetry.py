@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bpcore.arguments import require
+from bpcore.arguments import require, require_value
 from bpcore.core import ACTIVATIONS
 from bpcore.lab.handout import TARGET
 from bpcore.network import Network, flattened
@@ -25,7 +25,7 @@ def as_network(name: str, thing: Any) -> Network:
     """Any object with `.weights`. If it can predict, that shows which activation it uses."""
     if isinstance(thing, Network):
         return thing
-    require(hasattr(thing, "weights"), name, f"{thing!r:.60}", "a network with .weights")
+    require_value(hasattr(thing, "weights"), name, thing, "a network with .weights")
     net = Network(thing.weights, getattr(thing, "biases", None))
     if isinstance(activation := getattr(thing, "activation", None), str | list):
         net.activation = activation
