@@ -16,7 +16,6 @@ Hints fold out below the exercises, and `bpcore.solution(name)` shows a solution
 """
 
 # %% skip
-
 import bpcore
 from bpcore import explorers, show, sigmoid
 

@@ -196,7 +196,7 @@ explorers.task_stepper(**mine)
 r"""
 ## 5. Three ways to stop a gradient
 
-A gradient is a product, and a product vanishes if any one factor does. Below, the input is 1 and the target is 0, so the output is clearly wrong. **Predict:** how could you bring $\partial L / \partial w_{11}$ to zero, or nearly so, while the output stays wrong? There are three ways.
+A gradient is a product, and a product vanishes if any one factor does. Below, the input is 1 and the target is 0, and the output is clearly wrong. **Predict:** how could you bring $\partial L / \partial w_{11}$ to zero, or nearly so, while the output stays wrong? There are three ways.
 """
 
 # %%
@@ -205,7 +205,7 @@ explorers.gradient_flow()
 # %% [markdown]
 r"""
 ??? What you should see
-**A zero output weight blocks the gradient**, as in example 1. But $u_1$ itself still has a gradient, so after one step the block is gone.
+**A zero outgoing weight blocks the gradient**, as in example 1. But $u_1$ itself still has a gradient, so after one step the block is gone.
 
 **A saturated neuron starves it.** With $w_{11} = b_1 = 5$, the neuron sits on the flat end of its sigmoid, where the slope is 0.00005. The output is wrong, and yet this neuron hardly learns. That is why training starts from *small* weights.
 
@@ -227,7 +227,7 @@ Hidden neuron `j` gets its share through `output_weights[j]`, and through no oth
 """
 
 
-# %%
+# %% slide
 def backprop_gradients(inputs, hidden_weights, hidden_biases, output_weights, output_bias, target):
     ### BEGIN SOLUTION
     n, h = len(inputs), len(hidden_weights)

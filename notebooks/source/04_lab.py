@@ -82,7 +82,7 @@ class OneLayerNetwork:
 
 # %% slide [markdown]
 r"""
-Is one such layer enough for our data? Let us be fair to it. It has no bias, so it must answer 0 to an input of zeros, while our targets lie around 0.5. So we also try it with a fourth input that is always 1, whose weights act as biases.
+Is one such layer enough for our data? Let us be fair to it. It has no bias, so it must answer 0 to an input of zeros, which the sigmoids behind our targets never do. So we also try it with a fourth input that is always 1, whose weights act as biases.
 """
 
 

@@ -176,7 +176,7 @@ try_inputs(_("shifted, from 0 to 2:       "), our_x + 1)
 
 # %% [markdown]
 r"""
-The narrower inputs only slow us down: `not_converged` means that more epochs will get there. The shifted ones leave this run `stuck` in a poor valley, far from the required weights. The data is not blind there, but it is much harder to learn from.
+Ours arrive, with the neurons `reordered`. The narrower inputs only slow us down: `not_converged` means that more epochs will get there. The shifted ones leave this run `stuck` in a poor valley, far from the required weights. The data is not blind there, but it is much harder to learn from.
 
 **Conclusion.** Eight binary samples can never determine these 15 weights. Use a few dozen samples, and spread them around zero.
 """
@@ -471,7 +471,7 @@ No: formula (3) as printed also trains. The real test is to compare each gradien
 # %% [markdown]
 r"""
 ??? Your weights differ from mine. Which of us is wrong?
-Perhaps neither. Line up the hidden neurons and try the mirror image. If they still differ, either training has not finished or the data does not determine the weights.
+Perhaps neither. Line up the hidden neurons and try the mirror image. If they still differ, then training has not finished, or it sits in a poor minimum, or the data does not determine the weights.
 """
 
 # %% slide [markdown]
