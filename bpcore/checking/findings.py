@@ -46,9 +46,7 @@ def about_the_fault(fault: Fault) -> list[str]:
         right = first_numbers(fault.should_be)
         if fault.never_reached:
             what, layer = fault.never_reached
-            where = (
-                say("in_output_layer") if layer < 0 else say("in_hidden_layer", number=layer + 1)
-            )
+            where = say("in_output_layer" if layer < 0 else "in_hidden_layer", number=layer + 1)
             rows.append(say("never_reached", what=say(f"of_{what}"), where=where, numbers=right))
         elif right:
             rows.append(say("should_give", numbers=right))

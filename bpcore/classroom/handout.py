@@ -27,12 +27,17 @@ math[display=block] { margin: 0.8em 0 }
 </style>"""
 
 
+def mathml(latex: str, display: str) -> str:
+    # As an operator, ln keeps its distance from what follows.
+    return convert(latex, display=display).replace("<mi>ln</mi>", '<mo lspace="0">ln</mo>')
+
+
 class MathMLRenderer(IPythonRenderer):
     def inline_math(self, body: str) -> str:
-        return convert(body)
+        return mathml(body, "inline")
 
     def block_math(self, body: str) -> str:
-        return convert(body, display="block")
+        return mathml(body, "block")
 
 
 class OfflineExporter(HTMLExporter):

@@ -35,25 +35,13 @@ def graph(loss: Any, /, **names: Any) -> Film:
             for source, slope in node.links:
                 gradients[source] = gradients.get(source, 0.0) + slope * gradients[node]
         active = senders[frame - 1] if frame else None
-        parts = []
-        for node in senders:
-            for source, slope in dict.fromkeys((source, slope) for source, slope in node.links):
-                (x0, y0), (x1, y1) = places[source], places[node]
-                start, end = (x0 + NODE[0] / 2, y0), (x1 - NODE[0] / 2, y1)
-                parts.append(svg.path(svg.line(start, end), PURPLE if node is active else GREY, 2))
-                if node is active:
-                    parts += [
-                        svg.traveller(end, start, PURPLE),
-                        svg.text_along(start, end, 0.5, short(slope)),
-                    ]
+        parts = [links_of(node, places, node is active) for node in senders]
         for node, (x, y) in places.items():
             box = Box(x - NODE[0] / 2, y - NODE[1] / 2, *NODE)
             gradient = short(gradients[node]) if node in gradients else ""
             parts += [
                 svg.rect(box, PAPER, PURPLE if node is active else INK),
                 svg.text(x, y - 17, name_of[node]),
-            ]
-            parts += [
                 svg.text(x, y, short(node.value)),
                 svg.text(x, y + 17, gradient, colour=PURPLE),
             ]
@@ -65,6 +53,20 @@ def graph(loss: Any, /, **names: Any) -> Film:
 
     position = position_slider(say("step"), len(senders) + 1)
     return Film(draw, {"frame": position}, {}, 2.0, still_frame=len(senders))
+
+
+def links_of(node: Any, places: dict[Any, Point], is_active: bool) -> str:
+    """A source that is used twice gets two lines, one above the other."""
+    parts, sources = [], [source for source, _ in node.links]
+    for number, (source, slope) in enumerate(node.links):
+        shift = 26 * (sources[:number].count(source) - (sources.count(source) - 1) / 2)
+        (x0, y0), (x1, y1) = places[source], places[node]
+        start, end = (x0 + NODE[0] / 2, y0 + shift), (x1 - NODE[0] / 2, y1 + shift)
+        parts.append(svg.path(svg.line(start, end), PURPLE if is_active else GREY, 2))
+        if is_active:
+            parts.append(svg.traveller(end, start, PURPLE))
+            parts.append(svg.text_along(start, end, 0.5, short(slope)))
+    return "".join(parts)
 
 
 def places_of(nodes: list[Any]) -> dict[Any, Point]:

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,9 +44,7 @@ def widths(text: str) -> list[int]:
 def their_step(train_step: Callable[..., Any], rate: float, momentum: float) -> Step:
     def step(state: State, x: Array, y: Array) -> tuple[State, Array]:
         # They get copies, since their step may work in place.
-        weights, velocities = (
-            [a.copy() for a in part] for part in (state.weights, state.velocities)
-        )
+        weights, velocities = deepcopy(state.weights), deepcopy(state.velocities)
         with redirect_stdout(io.StringIO()):
             weights, velocities = train_step(
                 weights, velocities, x.copy(), y.copy(), rate, momentum

@@ -1,6 +1,8 @@
 """From cells to numbers."""
 
 import re
+import unicodedata
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +49,16 @@ def classes_in(table: Table, c: int) -> Array:
     classes, numbers = np.unique([row.cells[c] for row in table.rows], return_inverse=True)
     if len(classes) > MOST_CLASSES:
         raise Refusal(say("csv_many_classes", column=c + 1, count=len(classes), most=MOST_CLASSES))
+    for one, other in combinations(classes.tolist(), 2):
+        if spelling(one) == spelling(other):
+            raise Refusal(say("csv_two_spellings", column=c + 1, one=one[:40], other=other[:40]))
     return np.eye(len(classes))[numbers]
+
+
+def spelling(word: str) -> str:
+    """Without what people vary by accident. Single letters, such as A and a, stay apart."""
+    word = " ".join(unicodedata.normalize("NFKC", word).split()).rstrip(".")
+    return word.casefold() if len(word) > 1 else word
 
 
 def why_no_number(cell: str) -> str:

@@ -12,7 +12,8 @@ MAX_MEGABYTES = 10
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls files begin
 ENCODINGS = ["utf-8", "cp1251"]  # unless a BOM says otherwise; other code pages garble only words
 NUMBER = re.compile(r"[-+−]?((\d{1,3}(\s\d{3})+|\d+)([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-COMMENT = re.compile(r"#(?![,;\t])")  # a lone # before a delimiter names a column
+# A lone # before a delimiter names a column. #N/A or #DIV/0! before a number is a broken cell.
+COMMENT = re.compile(r'#(?![,;\t]|[^\s\d,;][^\s,;]*[,;\t][-+−" ]*[\d#])')
 ROLE = re.compile(r"[xy](?![^\W\d_]{2})")  # x1, Y_2 and xa, but not year
 AS_LATIN = str.maketrans("ху", "xy")  # the Cyrillic letters that look the same
 
