@@ -173,6 +173,7 @@ def test_a_step_gets_the_true_reason(patient, old, new, said, unsaid):
     [
         (lambda rows: [np.array(row) / 64 for row in rows], "always 64 times too small"),
         (lambda rows: [np.round(row, 4) for row in rows], "Right, but rounded to 4"),
+        (lambda rows: rows[::-1], "in reverse order"),
         (np.array, "Rows of different lengths"),
     ],
 )

@@ -10,11 +10,11 @@ from bpcore.checking import findings
 from bpcore.checking.answers import flat
 from bpcore.checking.attempts import Attempt
 from bpcore.checking.exercise import Function, Objection
-from bpcore.checking.locating import Fault, locate
+from bpcore.checking.locating import Fault, locate, texts_of
 from bpcore.checking.naming import named_mistakes, pairs_for
 from bpcore.checking.report import Report, explanations, ids
 from bpcore.checking.their_code import Line, functions_reached, tree_of
-from bpcore.checking.watching import TooLong, Watch, line_of, their_frames
+from bpcore.checking.watching import EDITED_SECONDS, TooLong, Watch, line_of, their_frames
 from bpcore.language import say
 
 
@@ -29,32 +29,43 @@ def examine(name: str, attempts: list[Attempt], deadline: float, innocent: list[
 
     differing = next((tried for tried in wrong if findings.comparable(tried)), None)
     broken = next((tried for tried in wrong if not findings.comparable(tried)), None)
-    fault = fault_in(differing or wrong[0], attempts, deadline, innocent)
-    leftovers = reads_from_other_cells(attempts[0].function)
-    if not fault and len(leftovers) == 1:
-        fault = Fault([line for line in leftovers.values() if line.text])
-    fault = fault if fault and fault.lines else None
+    shown = differing or wrong[0]
+    leftovers = reads_from_other_cells(shown.function)
+    fault = fault_in(shown, attempts, deadline, innocent) or fault_by_a_typo(leftovers)
     mistakes = named_mistakes(exercise, attempts, exercise.guesses)
     if not mistakes and not (fault and fault.repaired):
-        mistakes = named_mistakes(exercise, attempts, pairs_for(differing or wrong[0]))
-
+        mistakes = named_mistakes(exercise, attempts, pairs_for(shown))
     plain = findings.plain_things(attempts) if exercise.parameters else []
-    parts = list(plain)
+
+    parts = plain + evidence(name, differing, broken, fault)
+    parts += [say("leftover", name=leftover) for leftover in leftovers]
+    if is_right_only_on_squares(wrong):
+        parts.append(say("only_square"))
+    parts += explanations(mistakes)
+    if differing and exercise.parameters and not (mistakes or fault or plain):
+        parts.append(say("cause_unknown"))
+    return Report(parts, mistakes=ids(mistakes), lines=texts_of(fault))
+
+
+def evidence(
+    name: str, differing: Attempt | None, broken: Attempt | None, fault: Fault | None
+) -> list[str]:
+    """A case with other numbers, a case with none to compare, and the faulty line."""
+    parts = []
     if differing:
         parts += findings.first_difference(differing, line_is_known=bool(fault))
     if broken:
         parts += findings.breakdown(name, broken)
     if fault and findings.quoted(fault.lines) not in "".join(parts):
         parts += findings.about_the_fault(fault)
-    parts += [say("leftover", name=leftover) for leftover in leftovers]
-    is_square, ragged = exercise.is_square, any(findings.is_ragged(t.watch.error) for t in wrong)
-    if is_square and not ragged and not any(is_square(tried.case) for tried in wrong):
-        parts.append(say("only_square"))
-    parts += explanations(mistakes)
-    if differing and exercise.parameters and not (mistakes or fault or plain):
-        parts.append(say("cause_unknown"))
-    lines = [line.text for line in fault.lines] if fault else []
-    return Report(parts, mistakes=ids(mistakes), lines=lines)
+    return parts
+
+
+def is_right_only_on_squares(wrong: list[Attempt]) -> bool:
+    is_square = wrong[0].exercise.is_square
+    if not is_square or any(findings.is_ragged(tried.watch.error) for tried in wrong):
+        return False
+    return not any(is_square(tried.case) for tried in wrong)
 
 
 def fault_in(
@@ -65,20 +76,25 @@ def fault_in(
         return None
     in_turn = sorted(attempts, key=lambda tried: (tried is not shown, tried.right))
 
-    def is_right() -> bool:
+    def passes_now(tried: Attempt) -> bool:
         """An edit may make a loop endless, so each run gets only so many lines."""
-        return all(
-            t.passes(Watch(most_lines=5 * t.watch.lines_run + 20 * t.expected_size + 1000))
-            for t in in_turn
-        )
+        most_lines = 5 * tried.watch.lines_run + 20 * tried.expected_size + 1000
+        return tried.passes(Watch(EDITED_SECONDS, most_lines))
+
+    def is_right() -> bool:
+        return all(map(passes_now, in_turn))
 
     def run(watch: Watch) -> list[float]:
         answer = shown.run(watch)
         return [] if answer is None else flat(answer).tolist()
 
     values = exercise.values(*shown.case) if exercise.values else None
-    fault = locate(functions_reached(shown.function), run, is_right, values, deadline, innocent)
-    return fault if fault and all(line.text for line in fault.lines) else None
+    return locate(functions_reached(shown.function), run, is_right, values, deadline, innocent)
+
+
+def fault_by_a_typo(leftovers: dict[str, Line]) -> Fault | None:
+    lines = list(leftovers.values())
+    return Fault(lines) if len(lines) == 1 and lines[0].text else None
 
 
 def about_an_endless_loop(error: TooLong, watch: Watch) -> Report:

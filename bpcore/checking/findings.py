@@ -60,6 +60,8 @@ def first_numbers(numbers: list[float]) -> str:
 
 def plain_things(attempts: list[Attempt]) -> list[str]:
     """What a teacher would notice at a glance, if it holds in every case."""
+    if all(map(is_reversed, attempts)):
+        return [say("reversed_list")]
     if not all(map(comparable, attempts)):
         return []
     got = flat([tried.answer for tried in attempts])
@@ -77,6 +79,10 @@ def plain_things(attempts: list[Attempt]) -> list[str]:
             key = "always_too_large" if factor > 1 else "always_too_small"
             return [say(key, factor=f"{max(factor, 1 / factor):.4g}")]
     return []
+
+
+def is_reversed(tried: Attempt) -> bool:
+    return isinstance(tried.answer, list) and tried.accepts(tried.answer[::-1])
 
 
 def left_the_weights(tried: Attempt) -> bool:

@@ -28,6 +28,10 @@ class Fault:
     repaired: bool = False
 
 
+def texts_of(fault: Fault | None) -> list[str]:
+    return [line.text for line in fault.lines] if fault else []
+
+
 def locate(
     functions: list[FunctionType],
     run: Callable[[Watch], list[float]],
@@ -59,7 +63,17 @@ def locate(
     if suspects and suspects[0] in trace.lines:  # the nearer before the suspect, the likelier
         order = list(trace.lines)
         others.sort(key=lambda line: (order.index(suspects[0]) - order.index(line)) % len(order))
-    search = Search(functions, is_right, deadline)
+
+    if repairs := likeliest_repairs(Search(functions, is_right, deadline), suspects, others):
+        fault = repaired(trace, repairs, run)
+    elif not fault and len(trace.lines) == 1:
+        fault = Fault(list(trace.lines))
+    texts = texts_of(fault)  # empty where their source cannot be looked up
+    return fault if 0 < len(texts) <= MOST_LINES and all(texts) else None
+
+
+def likeliest_repairs(search: Search, suspects: list[Line], others: list[Line]) -> list[Repair]:
+    """Small edits before large ones, and suspected lines before the rest."""
     for lines, kind in [
         (suspects + others, edits.other_operations),
         (suspects, edits.other_names),
@@ -72,10 +86,8 @@ def locate(
         (suspects + others, edits.terms_anywhere),
     ]:
         if repairs := search.repairs(lines, kind):
-            return repaired(trace, repairs, run) if len(repairs) <= MOST_LINES else None
-    if not fault and len(trace.lines) == 1:
-        return Fault(list(trace.lines))
-    return fault if fault and 0 < len(fault.lines) <= MOST_LINES else None
+            return repairs
+    return []
 
 
 def repaired(trace: Trace, repairs: list[Repair], run: Callable[[Watch], list[float]]) -> Fault:

@@ -1,7 +1,9 @@
 """What a student's function has at hand: the words from which an edit may be made."""
 
 import ast
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from itertools import product
 from types import FunctionType
 
 from bpcore.checking.their_code import is_theirs
@@ -20,43 +22,58 @@ def expressions(texts: Iterable[str]) -> list[ast.expr]:
     return [expression(text) for text in dict.fromkeys(texts)]
 
 
+def indices_in(definition: ast.AST) -> list[str]:
+    """The variables that count through a range, or stand in square brackets."""
+    indices = []
+    for node in ast.walk(definition):
+        match node:
+            case ast.For(ast.Name(name), source) | ast.comprehension(ast.Name(name), source):
+                indices += [name] if "range(" in ast.unparse(source) else []
+            case ast.Subscript(_, ast.Name(name)):
+                indices.append(name)
+    return indices
+
+
+def lists_in(definition: ast.AST) -> set[str]:
+    """Whatever it puts items into."""
+    lists = set()
+    for node in ast.walk(definition):
+        match node:
+            case ast.Attribute(ast.Name(name), "append" | "insert" | "extend"):
+                lists.add(name)
+            case ast.Subscript(table, _, ast.Store()):
+                lists.add(ast.unparse(table))
+    return lists
+
+
+def helpers_of(function: FunctionType, read: set[str]) -> Iterator[str]:
+    """Their functions of one argument, such as a sigmoid, from the same cell or an earlier one."""
+    for name, helper in function.__globals__.items():
+        is_a_helper = isinstance(helper, FunctionType) and is_theirs(helper)
+        is_at_hand = name in read or name.lower().startswith("sig")
+        if is_a_helper and is_at_hand and helper.__code__.co_argcount == 1:
+            yield name
+
+
 class Vocabulary:
     def __init__(self, function: FunctionType, definition: ast.FunctionDef) -> None:
-        nodes = list(ast.walk(definition))
-        names = [node for node in nodes if isinstance(node, ast.Name)]
-        own = [argument.arg for argument in definition.args.args]
-        own += [name.id for name in names if not is_read(name)]
+        names = [node for node in ast.walk(definition) if isinstance(node, ast.Name)]
+        arguments = [argument.arg for argument in definition.args.args]
+        own = arguments + [name.id for name in names if not is_read(name)]
         read = {name.id for name in names if is_read(name)}
+        unused = [name for name in own if name not in {*read, "self", "_"}]
+        indices = indices_in(definition)
+        places = map(ast.unparse, places_in(definition))  # such as self.bias or rows[j]
+        texts = own + [text for text in places if re.split(r"[.\[]", text)[0] in own]
 
-        indices, self.lists = [], set()  # the second are those that it puts items into
-        for node in nodes:
-            match node:
-                case ast.For(ast.Name(name), source) | ast.comprehension(ast.Name(name), source):
-                    indices += [name] if "range(" in ast.unparse(source) else []
-                case ast.Attribute(ast.Name(name), "append" | "insert" | "extend"):
-                    self.lists.add(name)
-                case ast.Subscript(table, index, context):
-                    indices += [index.id] if isinstance(index, ast.Name) else []
-                    if isinstance(context, ast.Store):
-                        self.lists.add(ast.unparse(table))
+        def items_of(lists: list[str]) -> list[str]:
+            return [f"{name}[{index}]" for name, index in product(lists, indices)]
 
-        places = [ast.unparse(place) for place in places_in(definition)]
-        places = [text for text in places if text.replace("[", ".").split(".")[0] in own]
-        variables = [text for text in own + places if "[" not in text and text not in indices]
-        unused = [name for name in own if name not in read and name not in ("self", "_")]
+        self.lists = lists_in(definition)
         self.indices = expressions(indices)
-        self.variables = expressions(text for text in variables if text != "self")
-        self.items = expressions(
-            [text for text in places if "[" in text]
-            + [f"{name}[{index}]" for name in own[: len(definition.args.args)] for index in indices]
+        self.variables = expressions(
+            t for t in texts if "[" not in t and t not in [*indices, "self"]
         )
-        self.unused = expressions(unused + [f"{name}[{i}]" for name in unused for i in indices])
-        # Their helpers of one argument, such as a sigmoid, from the same cell or an earlier one.
-        helpers = {name: f for name, f in function.__globals__.items() if is_theirs(f)}
-        self.functions = expressions(
-            name
-            for name, helper in helpers.items()
-            if isinstance(helper, FunctionType)
-            and helper.__code__.co_argcount == 1
-            and (name in read or name.lower().startswith("sig"))
-        )
+        self.items = expressions([text for text in texts if "[" in text] + items_of(arguments))
+        self.unused = expressions(unused + items_of(unused))
+        self.functions = expressions(helpers_of(function, read))

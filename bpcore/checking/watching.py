@@ -13,6 +13,7 @@ from typing import Any
 from bpcore.checking.their_code import Line, owner
 
 SECONDS = 2  # for one call of their function
+EDITED_SECONDS = 0.1  # for a call with a trial edit, which may double a list again and again
 
 
 class TooLong(BaseException):

@@ -14,9 +14,9 @@ import numpy as np
 
 from bpcore.arguments import as_array, require_value
 from bpcore.checking import findings
-from bpcore.checking.locating import Fault, locate
+from bpcore.checking.locating import Fault, locate, texts_of
 from bpcore.checking.report import Report, explanations
-from bpcore.checking.watching import Watch, line_of, their_frames
+from bpcore.checking.watching import EDITED_SECONDS, Watch, line_of, their_frames
 from bpcore.core import Array
 from bpcore.diagnosis.anatomy import Anatomy, anatomy_of
 from bpcore.diagnosis.experiment import ALL_UP_TO, Experiment, Fit, fitted, irregular_inputs
@@ -84,8 +84,7 @@ def verdict(subject: Subject) -> Report:
     fault = fault_in(experiment, anatomy, fit) if count <= ALL_UP_TO else None
     parts += findings.about_the_fault(fault) if fault else []
     parts += explanations(named) or [say("no_name" if anatomy else "no_layers", most=ALL_UP_TO)]
-    lines = [line.text for line in fault.lines] if fault else []
-    return Report(parts + remarks, mistakes=named, lines=lines)
+    return Report(parts + remarks, mistakes=named, lines=texts_of(fault))
 
 
 def try_their_example(subject: Subject) -> None:
@@ -173,6 +172,7 @@ def fault_in(experiment: Experiment, anatomy: Anatomy | None, fit: Fit) -> Fault
     subject, x = experiment.subject, experiment.inputs[0]
     subject.step(experiment.weights, x, usual := Watch())
     downhills = [fit.downhill] if fit.right.any() else [d for _, d in experiment.downhills]
+    watch_an_edit = partial(Watch, EDITED_SECONDS, 10 * usual.lines_run + 1000)
     everyone = np.ones(len(fit.right), dtype=bool)
 
     def run(watch: Watch) -> list[float]:
@@ -182,13 +182,11 @@ def fault_in(experiment: Experiment, anatomy: Anatomy | None, fit: Fit) -> Fault
 
     def is_right() -> bool:
         with suppress(Exception):
-            steps = experiment.difference(experiment.weights, 10 * usual.lines_run + 1000)
+            steps = experiment.difference(experiment.weights, watch_an_edit)
             if any(fitted("", steps, downhill, everyone).right.all() for downhill in downhills):
                 return np.array_equal(experiment.outputs_for(x), experiment.outputs[0])
         return False
 
     values = right_values(experiment, anatomy, fit) if anatomy else None
-    fault = locate(
-        subject.memory.functions, run, is_right, values, time.process_time() + SEARCH_SECONDS
-    )
-    return fault if fault and all(line.text for line in fault.lines) else None
+    deadline = time.process_time() + SEARCH_SECONDS
+    return locate(subject.memory.functions, run, is_right, values, deadline)

@@ -4,7 +4,7 @@ From the same weights it takes a step on each of two inputs. Momentum and weight
 in both, so the difference of the steps must be a multiple of the difference of the gradients.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from bpcore.checking.computation import softmax
 from bpcore.checking.watching import Watch
 from bpcore.core import Array, sigmoid
-from bpcore.diagnosis.subject import CannotTell, Subject, numbers_of
+from bpcore.diagnosis.subject import CannotTell, Subject, numbers_of, patient
 
 ALL_UP_TO = 400  # weights; of more, a sample is nudged
 SAMPLE = 120
@@ -105,8 +105,8 @@ class Experiment:
         self.subject.start_from(self.weights)
         return self.subject.outputs(self.subject.as_input(x))
 
-    def difference(self, weights: Array, most_lines: float = np.inf) -> Array:
-        first, second = (self.subject.step(weights, x, Watch(10, most_lines)) for x in self.inputs)
+    def difference(self, weights: Array, watch: Callable[[], Watch] = patient) -> Array:
+        first, second = (self.subject.step(weights, x, watch()) for x in self.inputs)
         return first - second
 
     def best_fit(self, judges: Array) -> Fit:

@@ -41,7 +41,14 @@ class Columns:
     def counts_the_rows(self, c: int) -> bool:
         cells = [cell.rstrip(".") for cell in self.cells[c]]
         starts = ([str(first + i) for i in range(len(cells))] for first in (0, 1))
-        return self.has_header and len(cells) > 1 and cells in starts
+        may_count = self.has_header and c == self.all[0] and not role(self.names[c])
+        return may_count and len(cells) > 1 and cells in starts
+
+    def is_index(self, c: int) -> bool:
+        if not self.has_header or c != self.all[0]:
+            return False
+        is_a_counter = COUNTER_NAME.search(self.names[c]) and self.counts_the_rows(c)
+        return self.names[c].lower() in INDEX_NAMES or bool(is_a_counter)
 
     def with_role(self, letter: str, among: list[int]) -> list[int]:
         """Sorted, so that x2, x1 reads as x1, x2."""
@@ -83,26 +90,22 @@ class Columns:
             raise Refusal(say("csv_both_roles", names=self.listed(both)))
         if x and y:
             return x, y
-        rest = [c for c in self.all if c not in x + y]
-        first, name = self.all[0], self.names[self.all[0]]
-        counts = first in rest and not role(name) and self.counts_the_rows(first)
-        is_index = self.has_header and name.lower() in INDEX_NAMES
-        if first in rest and (is_index or counts and COUNTER_NAME.search(name)):
-            rest, counts = rest[1:], False
+        rest = [c for c in self.all if c not in x + y and not self.is_index(c)]
+        # It counts the rows, but its name does not say so. It may be data, such as a day.
+        counter = [c for c in rest[:1] if self.counts_the_rows(c)]
 
         if not x and not y:
-            x, y = self.by_their_names(rest[1:] if counts else rest)
-            if x and count in (None, len(x)):
-                return x, y
+            by_name = self.by_their_names(rest[len(counter) :])
+            if by_name[0] and count in (None, len(by_name[0])):
+                return by_name
             if count is None:
                 doubtful = [c for c in rest if not role(self.names[c])] or rest
                 raise self.unclear(doubtful, rest[:-1], rest[-1:])
-            x, y = [], []
         x, y = self.completed(x, y, rest, count)
-        if counts and first in x + y and len(self.cells[first]) > 2:
-            others = [c for c in x + y if c != first]
-            known = count or len(x) - (first in x)
-            raise self.unclear([first], others[:known], others[known:])
+        others = [c for c in x + y if c not in counter]
+        if others != x + y and len(self.cells[0]) > 2:
+            known = count or len(set(x) - set(counter))
+            raise self.unclear(counter, others[:known], others[known:])
         return x, y
 
     def by_their_names(self, rest: list[int]) -> tuple[list[int], list[int]]:
