@@ -1,3 +1,4 @@
+import sys
 from functools import partial
 
 import numpy as np
@@ -230,6 +231,14 @@ def test_an_endless_loop_is_stopped_and_its_prints_are_dropped(monkeypatch):
     report = checked("dot", "def dot(a, b):\n    while True: print('x' * 9999)")
     assert "stopped after 0.2 seconds" in str(report) and len(str(report)) < 900
     assert report.lines == ["while True: print('x' * 9999)"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs the signals of Unix")
+@pytest.mark.parametrize("loop", ["while True: pass", "while a:\n\t\ttry: a[9]\n\t\texcept: pass"])
+def test_a_loop_that_escapes_tracing_is_stopped_too(monkeypatch, loop):
+    monkeypatch.setattr(watching.Watch.__init__, "__defaults__", (0.1, np.inf))
+    report = checked("dot", f"def dot(a, b):\n\t{loop}")
+    assert "stopped after" in str(report) and report.lines == loop.splitlines()[:1]
 
 
 WALK = """

@@ -59,6 +59,8 @@ def test_the_gradient_task_from_any_copy(course):
     assert re.search(r"broken.*NOT MARKED.*cannot be read", said) and "several versions" in said
     table = run("bpcore-teach", "mistakes", "03", course, check=True).stdout
     assert re.search(r"1  output_delta +sign +Reversed sign", table) and "NOT MARKED" in table
+    shutil.rmtree(course / "autograded" / "alias")  # as nbgrader does when a kernel dies
+    assert f"alias/{name}: NOT MARKED" in run("bpcore-teach", "mistakes", "03", course).stdout
     run("nbgrader", "generate_feedback", name, "--student", "wrong", cwd=course, check=True)
     page = (course / "feedback" / "wrong" / name / f"{name}.html").read_text(encoding="utf-8")
     assert page.count("data:image/svg+xml;base64") >= 4 and "widget-view" not in page

@@ -152,9 +152,8 @@ class Trace(Watch):
             before = set(running.before.get(name, []))
             changed = [number for number in numbers if number not in before]
             only_passed_on = (is_loop or name == RESULT) and self.seen.issuperset(changed)
-            by_a_callee = isinstance(running.statement, ast.Expr) and running.written >= set(
-                changed
-            )
+            is_a_call = isinstance(running.statement, ast.Expr)
+            by_a_callee = is_a_call and running.written.issuperset(changed)
             if changed and not only_passed_on and not by_a_callee:
                 self.record(frame, name, changed, kept=before.intersection(numbers))
         del self.running[frame]

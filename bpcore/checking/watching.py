@@ -1,12 +1,14 @@
 """Running a student's code under watch: for endless loops, prints and borrowed answers."""
 
 import io
+import signal
 import sys
+import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from types import FrameType
 from typing import Any
 
@@ -18,6 +20,26 @@ EDITED_SECONDS = 0.1  # for a call with a trial edit, which may double a list ag
 
 class TooLong(BaseException):
     """Not an Exception, so that their `except Exception` lets it pass."""
+
+
+@contextmanager
+def alarm(seconds: float) -> Iterator[None]:
+    """For loops that tracing cannot stop: `while True: pass`, or one around a bare `except`."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield  # there are no such signals here
+        return
+
+    def ring(number: int, frame: FrameType | None) -> None:
+        if frame and owner(frame.f_code.co_filename) == "student":
+            raise TooLong
+
+    earlier_handler = signal.signal(signal.SIGALRM, ring)
+    earlier_timer = signal.setitimer(signal.ITIMER_REAL, seconds, 0.005)  # and again, until it ends
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *earlier_timer)
+        signal.signal(signal.SIGALRM, earlier_handler or signal.SIG_DFL)
 
 
 class FirstWords(io.StringIO):
@@ -43,7 +65,7 @@ class Watch:
         self.deadline = time.monotonic() + self.seconds
         earlier = sys.gettrace()
         quiet = warnings.catch_warnings(action="ignore")
-        with redirect_stdout(self.output), redirect_stderr(self.output), quiet:
+        with redirect_stdout(self.output), redirect_stderr(self.output), quiet, alarm(self.seconds):
             try:
                 sys.settrace(self.on_call)
                 self.result = call()
@@ -54,7 +76,7 @@ class Watch:
 
     def on_call(self, frame: FrameType, event: str, value: Any) -> Any:
         whose = owner(frame.f_code.co_filename)
-        if whose == "bpcore" and frame.f_code is not FirstWords.write.__code__:
+        if whose == "bpcore" and frame.f_code.co_filename != __file__:
             caller = frame.f_back
             while caller and owner(caller.f_code.co_filename) == "library":
                 caller = caller.f_back

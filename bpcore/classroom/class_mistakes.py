@@ -11,9 +11,9 @@ from bpcore.language import messages
 def causes_of(error: dict[str, str]) -> list[str]:
     report, found, ids = error["evalue"].rpartition(f"\n{MISTAKES_LINE}")
     if error["ename"] == "NameError":
-        return ["(not defined)"]
+        return ["(missing, or a syntax error)"]
     if report.startswith("○"):
-        return ["(not attempted)"]
+        return ["(blank, or waits for another exercise)"]
     return ids.split(", ") if found and ids != "-" else ["(other)"]
 
 
@@ -38,10 +38,16 @@ def mistakes_table(course: Path, assignment: str) -> str:
     for (exercise, cause), count in counts.most_common():
         meaning = messages("en").get(f"mistake_{cause}", "").partition(". ")[0]
         lines.append(f"{count:8}  {exercise:26}{cause:26}{meaning}".rstrip())
-    if (path := course / PREPARED / REMARKS).exists():
-        remarks = path.read_text(encoding="utf-8").splitlines()
-        lines += [
-            "",
-            *(line for line in remarks if f"/{assignment}:" in line or "must lie in" in line),
-        ]
-    return "\n".join(lines).strip()
+    return "\n".join([*lines, "", *remarks_on(course, assignment)]).strip()
+
+
+def remarks_on(course: Path, assignment: str) -> list[str]:
+    path = course / PREPARED / REMARKS
+    remarks = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    remarks = [line for line in remarks if f"/{assignment}:" in line or "must lie in" in line]
+    for folder in sorted(course.glob(f"{PREPARED}/*/{assignment}")):
+        place = folder.relative_to(course / PREPARED)
+        if not (course / "autograded" / place).exists():
+            reason = "autograde has not run on it, or its kernel died"
+            remarks.append(f"{place.as_posix()}: NOT MARKED: {reason}")
+    return remarks
