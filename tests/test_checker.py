@@ -233,6 +233,12 @@ def test_an_endless_loop_is_stopped_and_its_prints_are_dropped(monkeypatch):
     assert report.lines == ["while True: print('x' * 9999)"]
 
 
+def test_an_endless_loop_is_shown_with_the_line_that_should_end_it(monkeypatch):
+    monkeypatch.setattr(watching.Watch.__init__, "__defaults__", (0.1, np.inf))
+    source = "def dot(a, b):\n\ti = 0\n\twhile i < len(a):\n\t\ts = a[i]\n\t\ti = 1"
+    assert checked("dot", source).lines == ["while i < len(a):", "i = 1"]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs the signals of Unix")
 @pytest.mark.parametrize("loop", ["while True: pass", "while a:\n\t\ttry: a[9]\n\t\texcept: pass"])
 def test_a_loop_that_escapes_tracing_is_stopped_too(monkeypatch, loop):

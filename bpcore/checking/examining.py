@@ -10,7 +10,7 @@ from bpcore.checking import findings
 from bpcore.checking.answers import flat
 from bpcore.checking.attempts import Attempt
 from bpcore.checking.exercise import Function, Objection
-from bpcore.checking.locating import Fault, locate, texts_of
+from bpcore.checking.locating import MOST_LINES, Fault, locate, texts_of
 from bpcore.checking.naming import named_mistakes, pairs_for
 from bpcore.checking.report import Report, explanations, ids
 from bpcore.checking.their_code import Line, functions_reached, tree_of
@@ -105,13 +105,22 @@ def about_an_endless_loop(error: TooLong, watch: Watch) -> Report:
 
 
 def endless_loop(error: TooLong) -> list[Line]:
-    """The `while` that it was stopped in, or else the line itself."""
-    lines = [line_of(*frame) for frame in their_frames(error)]
+    """The `while` that it was stopped in and the lines that steer it, or else the line itself."""
+    lines = [*(line_of(*frame) for frame in their_frames(error)), *error.args]
     for line in reversed(lines):
-        for node in ast.walk(tree_of(line.file)):
-            if isinstance(node, ast.While) and node.lineno <= line.number <= (node.end_lineno or 0):
-                return [line._replace(number=node.lineno)]
+        loops = [node for node in ast.walk(tree_of(line.file)) if isinstance(node, ast.While)]
+        for loop in loops:
+            if loop.lineno <= line.number <= (loop.end_lineno or 0):
+                numbers = dict.fromkeys([loop.lineno, *steering_lines(loop)])
+                return [line._replace(number=number) for number in numbers][:MOST_LINES]
     return lines[-1:]
+
+
+def steering_lines(loop: ast.While) -> list[int]:
+    """Where it sets the variables of its condition."""
+    tested = {node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)}
+    names = [node for node in ast.walk(loop) if isinstance(node, ast.Name)]
+    return sorted(n.lineno for n in names if n.id in tested and isinstance(n.ctx, ast.Store))
 
 
 def reads_from_other_cells(function: Function) -> dict[str, Line]:

@@ -58,7 +58,8 @@ def locate(
     if fault:
         callers = fault.wrong.called_from if fault.wrong else stack
         fault.lines = suspected(fault.lines) or suspected(callers)[-1:]
-    suspects = suspected([*reversed(fault.lines if fault else []), *reversed(stack[-2:])])
+    hunch = unfinished_result(trace, values, outcome) if values and not fault else []
+    suspects = suspected([*reversed(fault.lines if fault else hunch), *reversed(stack[-2:])])
     others = [line for line in suspected(reversed(trace.lines)) if line not in suspects]
     if suspects and suspects[0] in trace.lines:  # the nearer before the suspect, the likelier
         order = list(trace.lines)
@@ -74,16 +75,19 @@ def locate(
 
 def likeliest_repairs(search: Search, suspects: list[Line], others: list[Line]) -> list[Repair]:
     """Small edits before large ones, and suspected lines before the rest."""
+    near, far = suspects + others[:5], others[5:]
     for lines, kind in [
-        (suspects + others, edits.other_operations),
+        (near, edits.other_operations),
         (suspects, edits.other_names),
+        (near, edits.unused_terms),
         (suspects, edits.small_additions),
-        (suspects + others, edits.unused_terms),
         (suspects, edits.terms_at_the_end),
+        (far, edits.other_operations),
         (others, edits.other_names),
+        (far, edits.unused_terms),
         (others, edits.small_additions),
         (others, edits.terms_at_the_end),
-        (suspects + others, edits.terms_anywhere),
+        (near + far, edits.terms_anywhere),
     ]:
         if repairs := search.repairs(lines, kind):
             return repairs
@@ -140,6 +144,14 @@ def suspects_around(
                 lines = list(dict.fromkeys(source.lines + lines))
                 waiting.append(source)
     return lines
+
+
+def unfinished_result(trace: Trace, values: RightValues, outcome: list[float]) -> list[Line]:
+    """Where a value that is right halfway has ended up in the result. It is only a hunch."""
+    finished, possible = values.sets()
+    writers = {trace.writers.get(number) for number in outcome if not finished.holds([number])}
+    first = next((event for event in trace.events if event in writers), None)
+    return suspects_around(first, trace, finished, possible) if first else []
 
 
 def first_stray_number(trace: Trace, values: RightValues, outcome: list[float]) -> Fault | None:

@@ -2,6 +2,7 @@
 
 import ast
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import CodeType, FunctionType
@@ -87,7 +88,8 @@ class Editable:
         original = self.function.__code__
         spot.holder[spot.key] = ast.fix_missing_locations(ast.copy_location(replacement, spot.node))
         try:
-            code = compile(self.module, original.co_filename, "exec")
+            with warnings.catch_warnings(action="ignore"):  # about edits that make no sense
+                code = compile(self.module, original.co_filename, "exec")
         except (SyntaxError, ValueError):
             return None
         finally:

@@ -55,7 +55,8 @@ class RightValues:
             self.given.append(delta.sum(axis=0))
             self.halfway += [error, error * a, error * (1 - a)]
             self.add_sum(delta[:, :, None] * passes.signals[k][:, None, :], axis=0)
-            if k == 0:  # nothing is sent back to the inputs
+            if k == 0:  # a loop may send the error back once more, but no further
+                self.halfway.append(delta @ weights[k])
                 break
             below = passes.signals[k][:, None, :]
             routes = delta[:, :, None] * weights[k]

@@ -19,7 +19,7 @@ EDITED_SECONDS = 0.1  # for a call with a trial edit, which may double a list ag
 
 
 class TooLong(BaseException):
-    """Not an Exception, so that their `except Exception` lets it pass."""
+    """Its argument is their line. It is no Exception, so that `except Exception` lets it pass."""
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def alarm(seconds: float) -> Iterator[None]:
 
     def ring(number: int, frame: FrameType | None) -> None:
         if frame and owner(frame.f_code.co_filename) == "student":
-            raise TooLong
+            raise TooLong(line_of(frame, frame.f_lineno))
 
     earlier_handler = signal.signal(signal.SIGALRM, ring)
     earlier_timer = signal.setitimer(signal.ITIMER_REAL, seconds, 0.005)  # and again, until it ends
@@ -87,7 +87,7 @@ class Watch:
     def on_line(self, frame: FrameType, event: str, value: Any) -> Any:
         self.lines_run += 1
         if self.lines_run > self.most_lines or time.monotonic() > self.deadline:
-            raise TooLong
+            raise TooLong(line_of(frame, frame.f_lineno))
         return self.on_line
 
 
