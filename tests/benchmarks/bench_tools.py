@@ -1,6 +1,5 @@
 """The checker, the lab's solver and the CSV reader."""
 
-import os
 import tempfile
 import time
 from collections import Counter
@@ -15,8 +14,6 @@ from test_diagnose import NETWORK
 import bpcore
 from bpcore import lab
 
-ANSWERS = Path(os.environ.get("BPCORE_ANSWERS", FOLDER))  # to try a fresh set of answers
-
 
 def timed(function, *arguments):
     start = time.perf_counter()
@@ -24,11 +21,12 @@ def timed(function, *arguments):
     return time.perf_counter() - start, result
 
 
-def checker():
-    counts, seconds, _ = slips.measure(right_answers(ANSWERS), per_answer=25, seed=2)
+def checker(folder):
+    counts, seconds, _ = slips.measure(right_answers(folder), per_answer=25, seed=2)
     shares = ", ".join(f"{what} {count / len(seconds):.1%}" for what, count in counts.items())
-    print(f"check, {len(seconds)} slips: {shares}")
-    print(f"check: median {np.median(seconds):.3f} s, worst {max(seconds):.3f} s")
+    print(f"check, {len(seconds)} slips in {folder.name}/: {shares}")
+    median, slow, worst = np.percentile(seconds, [50, 99, 100])
+    print(f"check: median {median:.3f} s, 99% within {slow:.3f} s, worst {worst:.3f} s")
 
 
 def any_network():
@@ -37,7 +35,7 @@ def any_network():
         return timed(bpcore.diagnose, cell["predict"], cell["learn"], cell["x"], cell["y"])
 
     counts, times = Counter(), []
-    for _, source, ids, lines in programs("networks", ANSWERS):
+    for _, source, ids, lines in programs("networks"):
         seconds, report = examined(source)
         times.append(seconds)
         counts["programs"] += 1
@@ -55,7 +53,8 @@ def any_network():
 
 
 def main():
-    checker()
+    checker(FOLDER)
+    checker(FOLDER / "held_out")
     any_network()
     times, nets = zip(
         *(timed(lab.solve, *lab.samples(seed), seed) for seed in range(100)), strict=True
