@@ -27,9 +27,8 @@ def own_home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def checkout(tmp_path, needs):
+def checkout(tmp_path):
     """A copy to build from, in a folder whose name no code page can read as UTF-8."""
-    needs(find_spec("setuptools"), 'setuptools, from the "dev" extra')
     ignored = shutil.ignore_patterns(".*", "tests", "build", "*.egg-info", "bpcore-*")
     return shutil.copytree(ROOT, tmp_path / "Jürgen Иван", ignore=ignored)
 
@@ -53,7 +52,6 @@ def test_an_editable_install_survives_a_windows_code_page(checkout, tmp_path):
 
 
 def test_an_old_python_is_told_what_to_do(monkeypatch, needs):
-    needs(find_spec("setuptools"), 'setuptools, from the "dev" extra')
     code = "import setuptools, sys, runpy; sys.version_info = (3, 9, 6); runpy.run_path('setup.py')"
     assert "3.11 or later" in run("python", "-c", code, cwd=ROOT).stderr
 
