@@ -64,6 +64,12 @@ def test_it_names_their_weights_and_their_line():
     assert "²: W2." in str(report) and "Wrong: W1, b1." in str(report)
 
 
+def test_steps_that_differ_only_by_rounding_follow_no_gradient():
+    gradients = ["np.outer(a, d2)", "np.outer(x, d1)", "d1"]
+    source = changed(*((f"rate * {g}", f"0.1 * {g} / {g}") for g in gradients))
+    assert not examined(source).passed
+
+
 def test_it_says_which_loss_is_descended():
     assert "squared loss" in str(examined(NETWORK))
     report = examined(changed((" * out * (1 - out)", "")))
@@ -107,6 +113,7 @@ def test_right_code_is_told_why_it_may_not_learn(addition, note):
         (("b1) @ W2)", "b1) @ W2).argmax()"), "No number that predict can reach"),
         (("b1) @ W2)", "b1) @ W2 * rng.random())"), "another answer each time"),
         (("rate * np.outer", "rate * np.sign(1) * sign_outer"), "Adam"),
+        (("2], 0.5", "2], 1e-13"), "Try a higher rate"),
     ],
 )
 def test_where_it_cannot_tell_it_says_why(edit, why):

@@ -16,6 +16,8 @@ from bpcore.diagnosis.subject import CannotTell, Subject, numbers_of, patient
 
 ALL_UP_TO = 400  # weights; of more, a sample is nudged
 SAMPLE = 120
+ROUNDING = 1e-14  # of a step, which is measured as a difference of weights
+SMALLEST_STEP = 1e-10  # that can be judged in spite of rounding
 
 
 class Fit(NamedTuple):
@@ -54,8 +56,10 @@ def loss_slopes(outputs: Array, targets: Array) -> Iterator[tuple[str, Array]]:
 
 
 def agreeing(steps: Array, expected: Array) -> Array:
-    slack = 1e-5 * np.abs(expected) + 1e-7 * np.abs(expected).max() + 1e-14
-    return np.abs(steps - expected) <= slack
+    largest = np.abs(expected).max()
+    slack = 1e-5 * np.abs(expected) + 1e-7 * largest + ROUNDING
+    is_telling = largest > 100 * ROUNDING  # at a rate near 0, mere rounding fits any gradient
+    return is_telling & (np.abs(steps - expected) <= slack)
 
 
 def fitted(loss: str, steps: Array, downhill: Array, judges: Array) -> Fit:
@@ -77,6 +81,8 @@ class Experiment:
         # Our own irregular weights: equal, tiny or saturated ones hide mistakes, as do dead ReLUs.
         draws = [rng.choice([-1, 1], count) * rng.uniform(0.2, 1, count) * spread for _ in range(6)]
         self.weights = max(draws, key=lambda weights: np.count_nonzero(self.difference(weights)))
+        if np.abs(subject.step(self.weights, inputs[0])).max() < SMALLEST_STEP:
+            raise CannotTell("tiny_steps")
         self.chosen = np.arange(count) if count <= ALL_UP_TO else self.sample(count)
         self.steps = self.difference(self.weights)[self.chosen]
 
