@@ -23,9 +23,9 @@ def read(name, folder=FOLDER):
     return tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def programs(name):
+def programs(name, folder=FOLDER):
     """(label, source, ids, changed lines) for each program. The ids of a right one are None."""
-    corpus = read(name)
+    corpus = read(name, folder)
     for style, source in corpus["right"].items():
         yield f"{name}-{style}", source, None, set()
     for number, wrong in enumerate(corpus["wrong"]):

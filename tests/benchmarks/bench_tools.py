@@ -29,13 +29,14 @@ def checker(folder):
     print(f"check: median {median:.3f} s, 99% within {slow:.3f} s, worst {worst:.3f} s")
 
 
-def any_network():
-    def examined(source):
-        cell = run_cell(source)
-        return timed(bpcore.diagnose, cell["predict"], cell["learn"], cell["x"], cell["y"])
+def examined(source):
+    cell = run_cell(source)
+    return timed(bpcore.diagnose, cell["predict"], cell["learn"], cell["x"], cell["y"])
 
+
+def any_network(folder):
     counts, times = Counter(), []
-    for _, source, ids, lines in programs("networks"):
+    for _, source, ids, lines in programs("networks", folder):
         seconds, report = examined(source)
         times.append(seconds)
         counts["programs"] += 1
@@ -47,15 +48,15 @@ def any_network():
         counts["line found"] += bool(lines & set(report.lines))
         counts["wrong line"] += bool(lines and report.lines and not lines & set(report.lines))
     print(f"diagnose: {dict(counts)}, median {np.median(times):.2f} s, worst {max(times):.2f} s")
-    print(
-        f"diagnose, 784-32-10: {examined(NETWORK.replace('[3, 4, 2]', '[784, 32, 10]'))[0]:.1f} s"
-    )
 
 
 def main():
-    checker(FOLDER)
-    checker(FOLDER / "held_out")
-    any_network()
+    for folder in (FOLDER, FOLDER / "held_out"):
+        checker(folder)
+        any_network(folder)
+    seconds, _ = examined(NETWORK.replace("[3, 4, 2]", "[784, 32, 10]"))
+    print(f"diagnose, 784-32-10: {seconds:.1f} s")
+
     times, nets = zip(
         *(timed(lab.solve, *lab.samples(seed), seed) for seed in range(100)), strict=True
     )
