@@ -51,7 +51,7 @@ def test_an_editable_install_survives_a_windows_code_page(checkout, tmp_path):
     assert str(checkout) in run("python", "-S", "-c", code, cwd=tmp_path).stdout
 
 
-def test_an_old_python_is_told_what_to_do(monkeypatch, needs):
+def test_an_old_python_is_told_what_to_do():
     code = "import setuptools, sys, runpy; sys.version_info = (3, 9, 6); runpy.run_path('setup.py')"
     assert "3.11 or later" in run("python", "-c", code, cwd=ROOT).stderr
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import slips
-from corpus import FOLDER, programs, right_answers, run_cell
-from test_diagnose import NETWORK
+from corpus import FOLDER, programs, right_answers
+from test_diagnose import NETWORK, examined
 
 import bpcore
 from bpcore import lab
@@ -29,15 +29,10 @@ def checker(folder):
     print(f"check: median {median:.3f} s, 99% within {slow:.3f} s, worst {worst:.3f} s")
 
 
-def examined(source):
-    cell = run_cell(source)
-    return timed(bpcore.diagnose, cell["predict"], cell["learn"], cell["x"], cell["y"])
-
-
 def any_network(folder):
     counts, times = Counter(), []
     for _, source, ids, lines in programs("networks", folder):
-        seconds, report = examined(source)
+        seconds, report = timed(examined, source)
         times.append(seconds)
         counts["programs"] += 1
         counts["right verdicts"] += report.attempted and report.passed == (ids is None)
@@ -54,7 +49,7 @@ def main():
     for folder in (FOLDER, FOLDER / "held_out"):
         checker(folder)
         any_network(folder)
-    seconds, _ = examined(NETWORK.replace("[3, 4, 2]", "[784, 32, 10]"))
+    seconds, _ = timed(examined, NETWORK.replace("[3, 4, 2]", "[784, 32, 10]"))
     print(f"diagnose, 784-32-10: {seconds:.1f} s")
 
     times, nets = zip(
