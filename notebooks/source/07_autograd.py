@@ -228,7 +228,7 @@ bpcore.check(backward)
 
 # %% [markdown]
 r"""
-Both rules of lesson 02 are in its last line: `*` along a path, and `+=` over branches.
+Both rules of lesson 02 are in this function: `*` along a path, and `+=` over branches.
 """
 
 # %% slide [markdown]
