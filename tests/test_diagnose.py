@@ -70,6 +70,25 @@ def test_steps_that_differ_only_by_rounding_follow_no_gradient():
     assert not examined(source).passed
 
 
+def test_an_edit_that_leaves_only_rounding_is_no_repair():
+    head, _, _ = changed(("(W2 @ d2)", "W2[:, 0] * d2[0]")).partition("    W2 = W2 -")
+    update = """
+    for w, g in zip([W1, b1, W2], [np.outer(x, d1), d1, np.outer(a, d2)]):
+        w -= 0.1 * g * g / g
+"""
+    assert "w -= 0.1 * g * g / g" not in examined(head + update).lines
+
+
+@pytest.mark.parametrize("is_good", ["out.argmax() == y.argmax()", "sum((out - y) ** 2) < 0.45"])
+def test_right_code_may_skip_the_samples_that_it_already_knows(is_good):
+    assert examined(changed(("    d2 =", f"    if {is_good}: return\n    d2 ="))).passed
+
+
+def test_weight_decay_does_not_hide_a_tiny_rate():
+    source = changed(("np.outer(x, d1)", "np.outer(x, d1) + 0.001 * W1")) + "rate = 1e-13"
+    assert "Try a higher rate" in str(examined(source))
+
+
 def test_it_says_which_loss_is_descended():
     assert "squared loss" in str(examined(NETWORK))
     report = examined(changed((" * out * (1 - out)", "")))

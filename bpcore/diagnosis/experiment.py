@@ -17,7 +17,7 @@ from bpcore.diagnosis.subject import CannotTell, Subject, numbers_of, patient
 ALL_UP_TO = 400  # weights; of more, a sample is nudged
 SAMPLE = 120
 ROUNDING = 1e-14  # of a step, which is measured as a difference of weights
-SMALLEST_STEP = 1e-10  # that can be judged in spite of rounding
+SMALLEST_DIFFERENCE = 1e-10  # between two steps, that can be judged in spite of rounding
 
 
 class Fit(NamedTuple):
@@ -80,9 +80,10 @@ class Experiment:
         spread = min(1.0, 4 / count**0.25)
         # Our own irregular weights: equal, tiny or saturated ones hide mistakes, as do dead ReLUs.
         draws = [rng.choice([-1, 1], count) * rng.uniform(0.2, 1, count) * spread for _ in range(6)]
-        self.weights = max(draws, key=lambda weights: np.count_nonzero(self.difference(weights)))
-        if np.abs(subject.step(self.weights, inputs[0])).max() < SMALLEST_STEP:
-            raise CannotTell("tiny_steps")
+        telling = [self.count_telling(weights) for weights in draws]
+        if not any(telling):
+            raise CannotTell("same_steps")
+        self.weights = draws[np.argmax(telling)]
         self.chosen = np.arange(count) if count <= ALL_UP_TO else self.sample(count)
         self.steps = self.difference(self.weights)[self.chosen]
 
@@ -99,6 +100,13 @@ class Experiment:
         ]
         if not self.downhills or not np.isfinite(self.steps).all():
             raise CannotTell("not_finite")
+
+    def count_telling(self, weights: Array) -> int:
+        """How many weights the two inputs move differently. A skipped step tells nothing."""
+        first, second = (self.subject.step(weights, x) for x in self.inputs)
+        if not first.any() or not second.any():
+            return 0
+        return int(np.sum(~np.isclose(first, second, rtol=0, atol=SMALLEST_DIFFERENCE)))
 
     def sample(self, count: int) -> Array:
         """Every array gets its share, however small it is beside the others."""
