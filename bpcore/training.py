@@ -23,6 +23,10 @@ WARNINGS = {
     "interrupted": "Training was interrupted; this is the network of the last whole epoch.",
 }
 
+# Linux's C library gives freed memory back to the system, so each epoch would have to fetch its
+# arrays anew. Once it has seen a block this large come and go, it keeps them: see mallopt(3).
+np.empty(30_000_000, dtype=np.uint8)
+
 
 class State(NamedTuple):
     weights: Layers

@@ -1,5 +1,7 @@
+import platform
 from copy import deepcopy
 
+import commands
 import numpy as np
 import pytest
 
@@ -110,3 +112,19 @@ def test_bad_settings_are_named(name, value):
 def test_targets_out_of_reach_are_refused_with_both_ranges():
     with pytest.raises(ValueError, match="from -2 to 7.* 0 to 1. Scale"):
         train(NET, X[:1], [[-2, 7]])
+
+
+COUNT_PAGE_FAULTS = """
+import resource, numpy as np, bpcore
+work = bpcore.Network.random([64, 32, 10]), np.ones((1800, 64)), np.ones((1800, 10))
+bpcore.train(*work, max_epochs=5)
+before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+bpcore.train(*work, max_epochs=50)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before)
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="is about the C library of Linux")
+def test_an_epoch_reuses_the_memory_of_the_one_before():
+    """Otherwise each epoch fetches some 500 pages from the system."""
+    assert int(commands.run("python", "-c", COUNT_PAGE_FAULTS, check=True).stdout) < 50 * 50

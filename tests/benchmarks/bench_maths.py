@@ -2,8 +2,10 @@
 
 import timeit
 import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.util import find_spec
+from multiprocessing import get_context
 
 import numpy as np
 
@@ -17,6 +19,8 @@ WORK = [  # sizes, hidden activation, biases, samples, batch size, epochs
     ([2, 8, 8, 1], "tanh", True, 200, 10, 30),
     ([64, 32, 10], "sigmoid", True, 1800, None, 50),
     ([64, 32, 10], "sigmoid", True, 1800, 32, 10),
+    ([64, 32, 10], "sigmoid", True, 20_000, None, 10),
+    ([784, 100, 10], "sigmoid", True, 5000, None, 5),
 ]
 
 
@@ -66,11 +70,34 @@ def torch_task(x, *rest):
     return [*torch.column_stack([w.grad, b.grad]).tolist(), [*u.grad.tolist(), c.grad.item()]]
 
 
+def our_train(*work):
+    return bpcore.train(*work).losses[-1]
+
+
+def timed_run(trainer, sizes, activation, bias, samples, batch, epochs):
+    work = *problem(sizes, samples, activation, bias), 0.1, 0.9, batch, epochs
+    start = timeit.default_timer()
+    loss = trainer(*work)
+    return timeit.default_timer() - start, loss
+
+
+def seconds_to_train(work):
+    """Each side in a new process: what ran earlier in a process changes what memory costs."""
+    new_process = partial(ProcessPoolExecutor, 1, get_context("spawn"))
+    times = []
+    with new_process() as ours, new_process() as theirs:
+        for _ in range(7):
+            our_time, our_loss = ours.submit(timed_run, our_train, *work).result()
+            their_time, their_loss = theirs.submit(timed_run, torch_train, *work).result()
+            assert np.isclose(our_loss, their_loss, rtol=1e-9)
+            times.append([our_time, their_time])
+    return np.min(times, axis=0)
+
+
 def beside_pytorch():
-    for sizes, activation, bias, samples, batch, epochs in WORK:
-        work = *problem(sizes, samples, activation, bias), 0.1, 0.9, batch, epochs
-        assert np.isclose(bpcore.train(*work).losses[-1], torch_train(*work), rtol=1e-9)
-        ours, theirs = seconds(partial(bpcore.train, *work), partial(torch_train, *work))
+    for work in WORK:
+        sizes, _, _, samples, batch, epochs = work
+        ours, theirs = seconds_to_train(work)
         label = f"train {sizes}, {samples} samples, batch {batch or 'all'}"
         print(f"{label:50} {1e6 * ours / epochs:7.0f} µs/epoch {theirs / ours:5.1f}× PyTorch")
     for n, h in [(2, 2), (7, 3), (20, 20)]:
