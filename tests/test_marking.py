@@ -15,6 +15,8 @@ ALIASES = "\n".join(
     f"{name} = bpcore.backprop_gradients"
     for name in ["output_delta", "hidden_deltas", "backprop_gradients", "repaired_gradients"]
 )
+SOLVED_BY_BPCORE = """trained = NeuralNetwork([3, 3, 2])
+trained.weights = lab.solve(lab_x, lab_y).weights"""
 
 
 @pytest.fixture
@@ -24,12 +26,17 @@ def course(tmp_path, needs):
     return tmp_path
 
 
+def exported(course, *options):
+    run("nbgrader", "export", *options, cwd=course, check=True)
+    with (course / "grades.csv").open(encoding="utf-8") as file:
+        return {row["student_id"]: row for row in csv.DictReader(file)}
+
+
 def marks(course, assignment):
     run("nbgrader", "generate_assignment", assignment, cwd=course, check=True)
     said = run("nbgrader", "autograde", assignment, cwd=course, check=True).stderr
-    run("nbgrader", "export", cwd=course, check=True)
-    with (course / "grades.csv").open() as file:
-        return {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}, said
+    rows = exported(course)
+    return {name: float(row["score"]) for name, row in rows.items() if row["score"]}, said
 
 
 def submit_its_file(course, student, lesson, *edits):
@@ -51,6 +58,7 @@ def test_the_gradient_task_from_any_copy(course):
     submit_its_file(course, "script", 3)
     (submit(course, "broken", 3) / f"{name}.ipynb").write_text("{")
     submit(course, "twice", 3, name="a.ipynb")
+    submit(course, "Müller, Anna", 2)
     submit(course, "twice", 3, WRONG_SIGN, name="b.ipynb")
 
     scores, said = marks(course, name)
@@ -61,6 +69,10 @@ def test_the_gradient_task_from_any_copy(course):
     assert re.search(r"1  output_delta +sign +Reversed sign", table) and "NOT MARKED" in table
     shutil.rmtree(course / "autograded" / "alias")  # as nbgrader does when a kernel dies
     assert f"alias/{name}: NOT MARKED" in run("bpcore-teach", "mistakes", "03", course).stdout
+    rows = exported(course, "--student", "['alias', 'broken', 'Müller, Anna']")
+    assert [row["score"] for row in rows.values()] == ["", "", ""]
+    assert "cannot be read" in rows["broken"]["not_marked"]
+    assert "seen no work" in rows["Müller, Anna"]["not_marked"]
     run("nbgrader", "generate_feedback", name, "--student", "wrong", cwd=course, check=True)
     page = (course / "feedback" / "wrong" / name / f"{name}.html").read_text(encoding="utf-8")
     assert page.count("data:image/svg+xml;base64") >= 4 and "widget-view" not in page
@@ -68,15 +80,16 @@ def test_the_gradient_task_from_any_copy(course):
 
 def test_the_labs_result_is_marked_on_the_students_own_variant(course):
     run("bpcore-teach", "variants", 1, course, "--secret", "winter", check=True)
-    (course / "variants.csv").write_text("student;variant\nown;1\nidle;1\nother;1\n")
+    (course / "variants.csv").write_text("student;variant\nown;1\nidle;1\nother;1\nfake;1\n")
     theirs = 'choose("samples")', f"choose({str(course / 'data' / 'variant_01.csv')!r})"
     submit_its_file(course, "own", 4, theirs)
     submit(course, "idle", 4, ("trained = training_run()", "pass"))
     submit(course, "other", 4)
     submit(course, "unlisted", 4)
+    submit(course, "fake", 4, theirs, ("trained = None", SOLVED_BY_BPCORE), solved=False)
     scores, said = marks(course, "04_lab")
     # The script holds neither the nudging nor the bug hunt.
-    assert scores == {"own": 30, "idle": 22, "other": 22}
+    assert scores == {"own": 30, "idle": 22, "other": 22, "fake": 0}
     assert "unlisted/04_lab: NOT MARKED: variants.csv" in said
 
 

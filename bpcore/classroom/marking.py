@@ -5,6 +5,7 @@ from typing import Any
 
 import nbformat
 
+from bpcore.checking.check import check
 from bpcore.lab import TARGET, align, gap
 from bpcore.language import say
 from bpcore.network import Network
@@ -28,6 +29,7 @@ from pathlib import Path
 from bpcore.classroom import intake
 
 c = get_config()  # noqa: F821
+c.ExportApp.plugin_class = "bpcore.classroom.grades.Grades"
 if "autograde" in sys.argv:
     c.CourseDirectory.submitted_directory = intake.PREPARED
     intake.prepare_all(Path(__file__).parent)
@@ -75,9 +77,10 @@ def assert_reached(notebook: dict[str, Any]) -> None:
     trained = notebook.get("trained")
     if type(trained).__name__ != "NeuralNetwork":
         raise AssertionError(say("result_missing"))
+    if not check(type(trained)):  # the weights may have been put in from anywhere
+        raise AssertionError(say("result_not_own"))
     keys = [Network(weights) for weights in notebook.get("marking_keys", [])]
-    nearest = min(
-        gap(align(trained, key), key) for key in keys or [notebook.get("required_network", TARGET)]
-    )
+    keys = keys or [notebook.get("required_network", TARGET)]
+    nearest = min(gap(align(trained, key), key) for key in keys)
     if nearest > 0.01:
         raise AssertionError(say("result_other", gap=nearest))
