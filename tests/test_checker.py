@@ -212,6 +212,22 @@ def test_nudging_and_borrowing_do_not_solve_the_task():
     assert check(named("sigmoid", core.sigmoid)).mistakes == ["borrowed"]
 
 
+WITH_NUMPY = """
+def backprop_gradients_numpy(x, w, b, u, c, t):
+    a = np.array([sigmoid(np.dot(row, x) + bias) for row, bias in zip(w, b)])
+    y = sigmoid(a @ u + c)
+    delta = 2 * (y - t) * y * (1 - y)
+    return [*np.outer(delta * a * (1 - a) * u, [*x, 1]), delta * np.append(a, 1)]
+"""
+
+
+def test_the_numpy_exercise_allows_a_loop_over_the_neurons_but_none_over_the_inputs():
+    assert checked("backprop_gradients_numpy", WITH_NUMPY).passed
+    looping = WITH_NUMPY.replace("np.dot(row, x)", "sum(p * q for p, q in zip(row, x))")
+    assert checked("backprop_gradients_numpy", looping).mistakes == ["loop_over_inputs"]
+    assert check(run_cell(PRELUDE + looping)["backprop_gradients_numpy"], "backprop_gradients")
+
+
 def test_a_cell_that_has_not_run_is_no_failure():
     source = "def neuron(x, weights, bias):\n    return sigmoid(x @ weights + bias)"
     report = check(run_cell(source)["neuron"])

@@ -32,6 +32,7 @@ def learn(x, y):
     W1 -= rate * np.outer(x, d1)
     b1 -= rate * d1
 """
+ROUNDING = "    W1, W2, b1 = W1.round(4), W2.round(4), b1.round(4)\n"
 
 
 def examined(source):
@@ -133,6 +134,7 @@ def test_right_code_is_told_why_it_may_not_learn(addition, note):
         (("b1) @ W2)", "b1) @ W2 * rng.random())"), "another answer each time"),
         (("rate * np.outer", "rate * np.sign(1) * sign_outer"), "Adam"),
         (("2], 0.5", "2], 1e-13"), "Try a higher rate"),
+        (("rate * d1\n", "rate * d1\n" + ROUNDING), "rounds the new weights"),
     ],
 )
 def test_where_it_cannot_tell_it_says_why(edit, why):

@@ -8,14 +8,13 @@ import numpy as np
 
 from bpcore.arguments import require_value
 from bpcore.checking import findings
-from bpcore.checking.answers import flat
 from bpcore.checking.attempts import Attempt, attempts_of
 from bpcore.checking.examining import examine
-from bpcore.checking.exercise import Exercise, Function
+from bpcore.checking.exercise import Function
 from bpcore.checking.helpers import judge_helpers
 from bpcore.checking.lesson_cells import cell_that_defines
+from bpcore.checking.method import loops_over_inputs, nudges
 from bpcore.checking.report import Block, Report, explanations
-from bpcore.checking.tracing import Trace
 from bpcore.checking.watching import their_frames
 from bpcore.exercises import EXERCISES
 from bpcore.language import say
@@ -42,6 +41,8 @@ def check(function: Function, name: str | None = None) -> Report:
             return report
     right = sum(tried.right for tried in attempts)
     if right == len(exercise.cases):
+        if exercise.forbids_loops and loops_over_inputs(attempts):
+            return refused(name, "loop_over_inputs")
         return Report([say("passed", name=name, cases=right)], passed=True)
 
     headline = say("failed", name=name, right=right, cases=len(exercise.cases))
@@ -85,20 +86,6 @@ def borrowing(name: str, attempts: list[Attempt]) -> Report | None:
                 report = refused(name, "borrowed", findings.quoted([line]))
                 return replace(report, lines=[line.text] if line.text else [])
     return None
-
-
-def nudges(function: Function, exercise: Exercise) -> bool:
-    """Code that nudges meets many outputs that are almost, but not quite, the true one."""
-    tried = Attempt(function, exercise, exercise.cases[3])
-    if tried.answer is None or exercise.values is None:
-        return False
-    tried.run(trace := Trace())
-    seen = np.array(list(trace.seen))
-    milestones = exercise.values(*tried.case).milestones
-    y = [numbers for what, _, numbers in milestones if what == "activations"][-1].item()
-    loss = (y - tried.case[-1]) ** 2
-    gaps = np.abs(seen[:, None] / [y, loss, loss / 2] - 1)
-    return bool(np.sum((gaps > 1e-13) & (gaps < 1e-2)) >= len(flat(tried.expected)) - 2)
 
 
 def assert_correct(function: Function, name: str | None = None) -> None:

@@ -50,6 +50,7 @@ class Exercise:
     is_square: Callable[[Case], bool] | None = None
     shuffled: str = ""  # the id for right numbers in any wrong order
     forbids_nudging: bool = False
+    forbids_loops: bool = False  # over the inputs
 
     def __call__(self, *case: Any) -> Any:
         return self.right(*case)

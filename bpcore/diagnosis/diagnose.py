@@ -77,6 +77,8 @@ def verdict(subject: Subject) -> Report:
         headline = say("diagnosis_passed", count=count, names=names_of(subject.places))
         return Report([headline, say("descends", loss=loss, rate=fit.rate), *remarks], passed=True)
 
+    if rounds_its_weights(experiment):
+        raise CannotTell("rounded")
     named = named_mistakes(experiment, anatomy) if anatomy else []
     if not named and is_not_proportional(experiment):
         raise CannotTell("adaptive")
@@ -140,6 +142,13 @@ def steps_after_each_sample(subject: Subject, x: Array) -> bool:
 
 def picked(batch: Any, rows: list[int]) -> Any:
     return deepcopy(batch[rows] if isinstance(batch, np.ndarray) else [batch[row] for row in rows])
+
+
+def rounds_its_weights(experiment: Experiment) -> bool:
+    """To some decimals. Whole numbers come from a mistake instead."""
+    step = experiment.subject.step(experiment.weights, experiment.inputs[0])
+    moved = experiment.subject.read()[step != 0]
+    return np.array_equal(moved, moved.round(10)) and not np.array_equal(moved, moved.round())
 
 
 def is_not_proportional(experiment: Experiment) -> bool:

@@ -1,5 +1,6 @@
 """The exercises of lesson 03."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -126,4 +127,5 @@ backprop_gradients = Exercise(
     shuffled="layout",
     forbids_nudging=True,
 )
-backprop_gradients_numpy = repaired_gradients = backprop_gradients
+repaired_gradients = backprop_gradients
+backprop_gradients_numpy = replace(backprop_gradients, forbids_loops=True)
