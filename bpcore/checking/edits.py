@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 from copy import copy
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 from bpcore.checking.vocabulary import Vocabulary, expression, is_read
 
@@ -90,28 +90,7 @@ def unused_terms(node: ast.AST, words: Vocabulary) -> Iterator[ast.AST]:
         yield from with_terms(node, words.unused)
 
 
-def terms_at_the_end(node: ast.AST, words: Vocabulary) -> Iterator[ast.AST]:
-    """A term or factor is forgotten at the end of a statement, or of the item that it makes."""
-    field = "elt" if hasattr(node, "elt") else "value"
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and node.value.args:
-        call = node.value
-        for item in endings(call.args[-1], words):
-            yield ast.Expr(ast.Call(call.func, [*call.args[:-1], item], call.keywords))
-    elif isinstance(node, ast.stmt | ast.ListComp | ast.GeneratorExp) and getattr(
-        node, field, None
-    ):
-        for value in endings(getattr(node, field), words):
-            changed = copy(node)
-            setattr(changed, field, value)
-            yield changed
-
-
-def endings(node: ast.expr, words: Vocabulary) -> Iterator[Any]:
-    yield from (binary(node, operator, 2) for operator in PRODUCTS)
-    yield binary(node, ast.Pow, ast.Constant(0.5))
-    yield from with_terms(node, words.variables + words.items)
-
-
-def terms_anywhere(node: ast.AST, words: Vocabulary) -> Iterator[ast.AST]:
+def forgotten_terms(node: ast.AST, words: Vocabulary) -> Iterator[ast.AST]:
     if is_value(node):
-        yield from endings(node, words)
+        yield binary(node, ast.Pow, ast.Constant(0.5))
+        yield from with_terms(node, words.variables + words.items)

@@ -58,8 +58,8 @@ def locate(
     if fault:
         callers = fault.wrong.called_from if fault.wrong else stack
         fault.lines = suspected(fault.lines) or suspected(callers)[-1:]
-    hunch = unfinished_result(trace, values, outcome) if values and not fault else []
-    suspects = suspected([*reversed(fault.lines if fault else hunch), *reversed(stack[-2:])])
+    blamed = fault.lines if fault else []
+    suspects = suspected(reversed(stack[-2:] + blamed))
     others = [line for line in suspected(reversed(trace.lines)) if line not in suspects]
     if suspects and suspects[0] in trace.lines:  # the nearer before the suspect, the likelier
         order = list(trace.lines)
@@ -81,13 +81,11 @@ def likeliest_repairs(search: Search, suspects: list[Line], others: list[Line]) 
         (suspects, edits.other_names),
         (near, edits.unused_terms),
         (suspects, edits.small_additions),
-        (suspects, edits.terms_at_the_end),
         (far, edits.other_operations),
         (others, edits.other_names),
         (far, edits.unused_terms),
         (others, edits.small_additions),
-        (others, edits.terms_at_the_end),
-        (near + far, edits.terms_anywhere),
+        (near + far, edits.forgotten_terms),
     ]:
         if repairs := search.repairs(lines, kind):
             return repairs
@@ -144,14 +142,6 @@ def suspects_around(
                 lines = list(dict.fromkeys(source.lines + lines))
                 waiting.append(source)
     return lines
-
-
-def unfinished_result(trace: Trace, values: RightValues, outcome: list[float]) -> list[Line]:
-    """Where a value that is right halfway has ended up in the result. It is only a hunch."""
-    finished, possible = values.sets()
-    writers = {trace.writers.get(number) for number in outcome if not finished.holds([number])}
-    first = next((event for event in trace.events if event in writers), None)
-    return suspects_around(first, trace, finished, possible) if first else []
 
 
 def first_stray_number(trace: Trace, values: RightValues, outcome: list[float]) -> Fault | None:
