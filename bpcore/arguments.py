@@ -73,7 +73,8 @@ def require_shape(name: str, array: Array, shape: Shape) -> None:
 def as_batch(name: str, value: Any, width: int, samples: int | str = "samples") -> Array:
     """One row per sample. A flat list is one sample, or one number for each sample."""
     array = as_array(name, value)
-    if array.ndim < 2 and (width == 1 or array.size == width and samples in (1, "samples")):
+    is_one_sample = array.size == width and samples in (1, "samples")
+    if array.ndim < 2 and (width == 1 or is_one_sample):
         array = array.reshape(-1, width)
     require_shape(name, array, (samples, width))
     return array

@@ -71,7 +71,9 @@ def on_a_kink(net: Network, x: Array) -> Array:
     """For each sample: does any nudge switch one of its ReLUs on or off?"""
     switches = np.zeros(len(x), dtype=bool)
     relus = [k + 1 for k, name in enumerate(net.activation_names) if name == "relu"]
-    for above, below in nudged_signals(net, x, NUDGE) if relus else []:
+    if not relus:
+        return switches
+    for above, below in nudged_signals(net, x, NUDGE):
         for k in relus:
             switches |= ((above[k] > 0) != (below[k] > 0)).any(axis=1)
     return switches

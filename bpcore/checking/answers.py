@@ -33,9 +33,9 @@ def shape_of(answer: Answer) -> Any:
 
 
 def flat(answer: Answer) -> Array:
-    if isinstance(answer, list):
+    if isinstance(answer, list | tuple):
         return np.concatenate([[], *map(flat, answer)])
-    return np.ravel(answer)
+    return np.array(answer, dtype=float).ravel()
 
 
 def close(got: Array, expected: Array, tolerance: float = TOLERANCE) -> Array:

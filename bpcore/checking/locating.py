@@ -111,7 +111,8 @@ def names_before(trace: Trace, count: int, lines: list[Line]) -> list[str]:
     """The variables that were finished before event number `count`."""
     names = [event.name for event in trace.events[:count] if not set(event.lines) & set(lines)]
     names = [name for name in names if name not in (RESULT, "self", trace.events[count].name)]
-    return list(dict.fromkeys(name for name in reversed(names) if "(" not in name))[5::-1]
+    latest_first = list(dict.fromkeys(name for name in reversed(names) if "(" not in name))
+    return list(reversed(latest_first[:6]))
 
 
 def ancestors(events: Iterable[Event]) -> set[Event]:

@@ -40,8 +40,10 @@ def pairs_for(tried: Attempt) -> list[Guess]:
     for guess in exercise.combinable:
         with suppress(ValueError, IndexError, TypeError):
             place = first_place(guess.function(*tried.case))
-            harmless |= {guess} if agree(place, first_place(tried.expected)) else set()
-            fitting |= {guess} if agree(place, first_place(tried.answer)) else set()
+            if agree(place, first_place(tried.expected)):
+                harmless.add(guess)
+            if agree(place, first_place(tried.answer)):
+                fitting.add(guess)
     fitting |= {guess for guess in exercise.combinable if exercise.shuffled in guess.mistakes}
 
     pairs = []

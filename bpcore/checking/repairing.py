@@ -116,7 +116,9 @@ class Search:
         return [repair for line in lines if (repair := self.repair_of(line, kind))]
 
     def repair_of(self, line: Line, kind: Edits) -> Repair | None:
-        for editable in self.editables if time.process_time() < self.deadline else []:
+        if time.process_time() > self.deadline:
+            return None
+        for editable in self.editables:
             for repair in editable.repairs(line, kind):
                 if time.process_time() > self.deadline:
                     return None

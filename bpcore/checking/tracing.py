@@ -176,7 +176,8 @@ class Trace(Watch):
         event = Event(lines, name, numbers, set(numbers) - self.seen, sources, callers[-2:])
         self.events.append(event)
         for other, waiting in self.running.items():
-            waiting.written.update(numbers if other is not frame else [])
+            if other is not frame:
+                waiting.written.update(numbers)
         self.seen.update(numbers)
         for number in set(numbers) - {0.0, 1.0}:
             # A first copy may be where a factor was forgotten. A copy of a copy tells nothing.

@@ -28,7 +28,8 @@ def indices_in(definition: ast.AST) -> list[str]:
     for node in ast.walk(definition):
         match node:
             case ast.For(ast.Name(name), source) | ast.comprehension(ast.Name(name), source):
-                indices += [name] if "range(" in ast.unparse(source) else []
+                if "range(" in ast.unparse(source):
+                    indices.append(name)
             case ast.Subscript(_, ast.Name(name)):
                 indices.append(name)
     return indices

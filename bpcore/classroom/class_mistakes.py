@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from bpcore.checking.check import MISTAKES_LINE
-from bpcore.classroom.intake import PREPARED, REMARKS, read_notebook
+from bpcore.classroom.intake import PREPARED, REMARKS, is_test, read_notebook
 from bpcore.language import messages
 
 
@@ -26,7 +26,7 @@ def mistakes_table(course: Path, assignment: str) -> str:
     counts: Counter[tuple[str, str]] = Counter()
     for cell in (cell for path in notebooks for cell in read_notebook(path).cells):
         errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
-        if errors and cell.metadata.get("nbgrader", {}).get("grade"):
+        if errors and is_test(cell):
             exercise = cell.metadata.nbgrader.grade_id.removeprefix("test-")
             counts.update((exercise, cause) for cause in causes_of(errors[0]))
 

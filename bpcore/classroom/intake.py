@@ -38,6 +38,10 @@ def read_notebook(path: Path) -> NotebookNode:
     return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
 
 
+def is_test(cell: NotebookNode) -> bool:
+    return bool(cell.metadata.get("nbgrader", {}).get("grade"))
+
+
 def cells_of(path: Path) -> list[NotebookNode]:
     if path.suffix.lower() != ".py":
         return read_notebook(path).cells
@@ -58,7 +62,8 @@ def work_in(path: Path, names: list[str]) -> Work | None:
     for name in names:
         own = [s for s in sources if re.search(rf"(?m)^(def {name}\(|class {name}\b|{name} *=)", s)]
         defined = defined or bool(own)
-        attempted += [name] if any("raise NotImplementedError" not in s for s in own) else []
+        if any("raise NotImplementedError" not in source for source in own):
+            attempted.append(name)
     return Work(path, cells, attempted) if defined else None
 
 
@@ -70,7 +75,8 @@ def chosen_work(folder: Path, names: list[str]) -> tuple[Work, list[str]]:
         is_hidden = any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
         if re.search(r"(?i)\.(py|ipynb(\.\w+)?)$", path.name) and not is_hidden:
             try:
-                works += filter(None, [work_in(path, names)])
+                if work := work_in(path, names):
+                    works.append(work)
             except Exception as error:  # nbformat has many kinds of error for a broken file
                 failures.append(
                     f"{path.name} cannot be read ({type(error).__name__}: {error!s:.80})"
@@ -118,18 +124,16 @@ def keys_for(course: Path, student: str, work: Work) -> list[list[list[list[floa
 def prepare(course: Path, folder: Path, source: Path) -> list[str]:
     """Their cells in their order, and then the tests. Returns remarks for the instructor."""
     template = read_notebook(source)
-    tests = [cell for cell in template.cells if cell.metadata.get("nbgrader", {}).get("grade")]
+    tests = [cell for cell in template.cells if is_test(cell)]
     marked = [test.metadata.nbgrader.grade_id.removeprefix("test-") for test in tests]
     names = [name for name in marked if name != RESULT]
     work, remarks = chosen_work(folder, names)
     if work.path.suffix == ".py" and (missing := [n for n in names if n not in work.attempted]):
         remarks.append(f"marked from {work.path.name}, which does not hold {', '.join(missing)}")
 
-    cells = []
-    for cell in work.cells:
-        is_test = cell.metadata.get("nbgrader", {}).get("grade")
+    cells = [cell for cell in work.cells if not is_test(cell)]
+    for cell in cells:
         cell.metadata = {"nbgrader": grading(cell.id)} if cell.get("id") in names else {}
-        cells += [] if is_test else [cell]
     if RESULT in marked:
         cells.append(new_code_cell(f"marking_keys = {keys_for(course, folder.parent.name, work)}"))
     for number, cell in enumerate(cells):

@@ -38,14 +38,10 @@ if "autograde" in sys.argv:
 
 def grading(grade_id: str, points: int = 0) -> dict[str, object]:
     """A cell with points is a test, and one without is the student's to fill in."""
-    is_test = points > 0
-    fields = {"grade": is_test, "locked": is_test, "solution": not is_test, "task": False}
-    return {
-        "schema_version": 3,
-        "grade_id": grade_id,
-        **fields,
-        **({"points": points} if is_test else {}),
-    }
+    fields = {"schema_version": 3, "grade_id": grade_id, "task": False}
+    if points:
+        return fields | {"grade": True, "locked": True, "solution": False, "points": points}
+    return fields | {"grade": False, "locked": False, "solution": True}
 
 
 def source_notebook(lesson: Path) -> str:

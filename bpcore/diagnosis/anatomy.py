@@ -99,8 +99,11 @@ def anatomy_of(subject: Subject, count: int, x: Array) -> Anatomy | None:
         of_first_sample = np.array([layout.batch(row)[0] for row in slopes])
         mixed = of_first_sample @ rng.uniform(0.5, 1.5, of_first_sample.shape[1])
         tables = next(peelings(layout.batch(example)[0], mixed, positive, np.arange(count)), [])
+        if not tables:
+            continue
         hidden = [list(ACTIVATIONS.values())] * (len(tables) - 1)
-        for activations in product(*hidden, [*ACTIVATIONS.values(), SOFTMAX]) if tables else []:
-            if answers_alike(anatomy := Anatomy(layout, tables, list(activations))):
+        for activations in product(*hidden, [*ACTIVATIONS.values(), SOFTMAX]):
+            anatomy = Anatomy(layout, tables, list(activations))
+            if answers_alike(anatomy):
                 return anatomy
     return None

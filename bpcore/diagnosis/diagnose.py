@@ -14,6 +14,7 @@ import numpy as np
 
 from bpcore.arguments import as_array, require_value
 from bpcore.checking import findings
+from bpcore.checking.answers import flat
 from bpcore.checking.locating import Fault, locate, texts_of
 from bpcore.checking.report import Report, explanations
 from bpcore.checking.watching import EDITED_SECONDS, Watch, line_of, their_frames
@@ -23,7 +24,7 @@ from bpcore.diagnosis.experiment import ALL_UP_TO, Experiment, Fit, fitted, irre
 from bpcore.diagnosis.explaining import named_mistakes, right_values
 from bpcore.diagnosis.memory import Place
 from bpcore.diagnosis.notes import notes_on
-from bpcore.diagnosis.subject import CannotTell, Crashed, Subject, numbers_of
+from bpcore.diagnosis.subject import CannotTell, Crashed, Subject
 from bpcore.language import say
 
 SEARCH_SECONDS = 0.45  # of computing, for the faulty line
@@ -90,14 +91,14 @@ def verdict(subject: Subject) -> Report:
 
 
 def try_their_example(subject: Subject) -> None:
-    x = subject.as_input(numbers_of(subject.x))
-    answer = subject.watched(lambda: subject.predict(x))
+    x = flat(subject.x)
+    if subject.watched(lambda: subject.predict(subject.as_input(x))) is None:
+        raise CannotTell("no_numbers")
     try:
-        first, second = (subject.outputs(subject.as_input(numbers_of(subject.x))) for _ in "12")
+        first = subject.outputs(subject.as_input(x))
+        second = subject.outputs(subject.as_input(x))
     except (TypeError, ValueError):
         raise CannotTell("no_numbers") from None
-    if answer is None:
-        raise CannotTell("no_numbers")
     if not np.array_equal(first, second, equal_nan=True):
         raise CannotTell("random")
 
@@ -173,13 +174,16 @@ def right_and_wrong(experiment: Experiment, fit: Fit) -> list[str]:
     chosen = [entries[index][0] for index in experiment.chosen]
     wrong = list(dict.fromkeys(p for p, right in zip(chosen, fit.right, strict=True) if not right))
     right = [place for place in dict.fromkeys(chosen) if place not in wrong]
-    parts = [say("weights_right", names=names_of(right), loss=say(f"loss_{fit.loss}"))]
-    return (parts if right else []) + [say("weights_wrong", names=names_of(wrong))]
+    parts = []
+    if right:
+        parts.append(say("weights_right", names=names_of(right), loss=say(f"loss_{fit.loss}")))
+    return [*parts, say("weights_wrong", names=names_of(wrong))]
 
 
 def fault_in(experiment: Experiment, anatomy: Anatomy | None, fit: Fit) -> Fault | None:
     subject, x = experiment.subject, experiment.inputs[0]
-    subject.step(experiment.weights, x, usual := Watch())
+    usual = Watch()
+    subject.step(experiment.weights, x, usual)
     downhills = [fit.downhill] if fit.right.any() else [d for _, d in experiment.downhills]
     watch_an_edit = partial(Watch, EDITED_SECONDS, 10 * usual.lines_run + 1000)
     everyone = np.ones(len(fit.right), dtype=bool)

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpcore.checking.answers import flat
 from bpcore.checking.computation import softmax
 from bpcore.checking.watching import Watch
 from bpcore.core import Array, sigmoid
-from bpcore.diagnosis.subject import CannotTell, Subject, numbers_of, patient
+from bpcore.diagnosis.subject import CannotTell, Subject, patient
 
 ALL_UP_TO = 400  # weights; of more, a sample is nudged
 SAMPLE = 120
@@ -29,13 +30,13 @@ class Fit(NamedTuple):
 
 def irregular_inputs(subject: Subject) -> list[Array]:
     """In the form of their example, but with no zeros, and too small to saturate anything."""
-    size = len(numbers_of(subject.x))
+    size = len(flat(subject.x))
     signs = subject.rng.choice([-1, 1], (2, size))
     return list(signs * subject.rng.uniform(0.3, 1, (2, size)) * min(1, 4 / np.sqrt(size)))
 
 
 def targets_of(y: object, outputs: Array) -> Array:
-    targets = numbers_of(y)
+    targets = flat(y)
     classes, rest = divmod(len(outputs), len(targets))
     if classes == 1 and not rest:
         return targets

@@ -162,7 +162,8 @@ class Memory:
             yield from (Place(f"{place.name}[{i}]", place, i) for i in range(len(value)))
         elif isinstance(value, type):
             yield from self.roots(value)
-            for name in list(vars(value)) if is_theirs(value) else []:
+            names = list(vars(value)) if is_theirs(value) else []
+            for name in names:
                 if not name.startswith("_") and not hasattr(vars(value)[name], "__get__"):
                     yield from self.kept(Place(f"{value.__name__}.{name}", value, name, True))
         elif isinstance(value, MethodType | partial) or is_theirs(value):

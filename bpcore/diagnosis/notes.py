@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from bpcore.checking.answers import flat
 from bpcore.diagnosis.experiment import Experiment, Fit
-from bpcore.diagnosis.subject import numbers_of
 from bpcore.language import say
 
 TINY_RATE = 1e-5
@@ -14,7 +14,7 @@ TINY_RATE = 1e-5
 def notes_on(experiment: Experiment, fit: Fit, has_one_layer: bool) -> list[str]:
     subject, notes = experiment.subject, []
     subject.memory.restore()
-    theirs, x, targets = subject.read(), numbers_of(subject.x), experiment.targets
+    theirs, x, targets = subject.read(), flat(subject.x), experiment.targets
 
     # Huge weights drive the outputs to their limits, if they have any.
     extremes = []

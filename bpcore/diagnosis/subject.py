@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bpcore.checking.answers import flat
 from bpcore.checking.watching import Watch
 from bpcore.core import Array
 from bpcore.diagnosis.memory import Memory, Place, shaped_like
@@ -27,12 +28,6 @@ class CannotTell(Exception):
 class Crashed(Exception):
     def __init__(self, watch: Watch) -> None:
         self.watch = watch
-
-
-def numbers_of(value: Any) -> Array:
-    if isinstance(value, list | tuple):
-        return np.concatenate([[], *map(numbers_of, value)])
-    return np.array(value, dtype=float).ravel()
 
 
 def family(place: Place) -> str:
@@ -63,7 +58,7 @@ class Subject:
         result = self.predict(x)
         if isinstance(result, tuple) and np.ndim(result[-1]):  # every layer's, the output's last
             result = result[-1]
-        return numbers_of(result)
+        return flat(result)
 
     def read(self) -> Array:
         return np.concatenate([place.read() for place in self.places])

@@ -14,8 +14,18 @@ from bpcore.exercises import (
     start,
 )
 
-LESSONS = [start, forward_pass, chain_rule, gradient_task, lab, lab_class]
-LESSONS += [investigations, playground, autograd, digits]
+LESSONS = [
+    start,
+    forward_pass,
+    chain_rule,
+    gradient_task,
+    lab,
+    lab_class,
+    investigations,
+    playground,
+    autograd,
+    digits,
+]
 EXERCISES = {
     name: value
     for lesson in LESSONS

@@ -69,11 +69,10 @@ def is_link(link: Any) -> bool:
 def value_and_slopes(operation: Function, *values: float) -> list[float]:
     inputs = [Node(value) for value in values]
     made = operation(*inputs)
-    if not isinstance(getattr(made, "links", None), list | tuple) or not all(
-        map(is_link, made.links)
-    ):
+    links = getattr(made, "links", None)
+    if not isinstance(links, list | tuple) or not all(map(is_link, links)):
         raise Objection("bad_links")
-    slopes = [sum(slope for source, slope in made.links if source is node) for node in inputs]
+    slopes = [sum(slope for source, slope in links if source is node) for node in inputs]
     return [made.value, *slopes]
 
 
@@ -182,8 +181,9 @@ def recursion(depth_first: bool) -> Function:
             source.gradient += slope * node.gradient
             if depth_first:
                 visit(source)
-        for source, _ in [] if depth_first else node.links:
-            visit(source)
+        if not depth_first:
+            for source, _ in node.links:
+                visit(source)
 
     def walk(loss: Node) -> None:
         loss.gradient = 1.0

@@ -35,11 +35,8 @@ class Problem:
                 break
 
     def question(self) -> str:
-        diagram, weights, biases = (
-            Diagram(Box(60, -8, 520, 230), [2, 2, 1]),
-            self.net.weights,
-            self.net.biases,
-        )
+        diagram = Diagram(Box(60, -8, 520, 230), [2, 2, 1])
+        weights, biases = self.net.weights, self.net.biases
         assert biases
         labels = {
             (k, j, i): f"{weight_name(k, j, i)} = {short(weights[k].item(j, i))}"

@@ -101,7 +101,8 @@ class Recording:
         """The latest epoch is kept too, so that a slow run shows how far it has come."""
         deadline, latest = time.monotonic() + seconds, None
         while not self.has_reached(frame):
-            if whole_epoch := next(self.progress):
+            whole_epoch = next(self.progress)
+            if whole_epoch:
                 latest, loss = whole_epoch
                 self.losses.append(float(loss))
                 if len(self.losses) - 1 in self.frame_epochs:

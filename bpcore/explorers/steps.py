@@ -76,9 +76,13 @@ def steps_through(net: Network, passes: Passes, target: float, factor: int) -> l
     """The loss is factor · ½(y − t)²: 1 in the lesson on the chain rule, 2 in the task."""
     y = passes.signals[2].item()
     miss = [word("("), quantity("y", y, GREEN), word(" − "), quantity("t", target), word(")")]
-    square = [*([word("½·")] if factor == 1 else []), *miss, word("²")]
+    square = [*miss, word("²")]
+    error = [piece._replace(colour=INK) for piece in miss]
+    if factor == 1:
+        square.insert(0, word("½·"))
+    if factor == 2:
+        error.insert(0, word("2·"))
     loss = Step("loss", "L", square, factor * (y - target) ** 2 / 2, (2, 0), {(2, 0): GREEN})
-    error = [*([word("2·")] if factor == 2 else []), *(p._replace(colour=INK) for p in miss)]
     return [*forward_steps(net, passes), loss, *backward_steps(net, passes, error, factor)]
 
 

@@ -44,7 +44,7 @@ def hand_in(
     if not (report := check(answer)).passed:
         raise Refusal(f"{say('hand_in_not_passing')}\n{report}")
     path, name = Path(path).expanduser(), answer.__name__
-    script = Script(path.stem, answer, *filter(None, [main]))
+    script = Script(path.stem, [answer, main] if main else [answer])
     text = str(script)
     if name == "backprop_gradients_numpy" and "backprop_gradients" not in script.values:
         text += f"\n\nbackprop_gradients = {name}\n"  # the name that a judge calls
@@ -56,7 +56,7 @@ def hand_in(
     with tempfile.TemporaryDirectory() as folder:
         write_new({Path(folder, file): content for file, content in files.items()})
         draft = str(Path(folder, path.name))
-        by_itself = output_by_itself(draft, *([main.__name__] if main else []))
+        by_itself = output_by_itself([draft, main.__name__] if main else [draft])
         written = runpy.run_path(draft)
         for defined, value in script.values.items():
             if essence(written.get(defined)) != essence(value):
@@ -95,7 +95,7 @@ def output_of(main: Callable[[], Any], script: Script) -> str:
     return printed.getvalue()
 
 
-def output_by_itself(*arguments: str) -> str:
+def output_by_itself(arguments: list[str]) -> str:
     """In this folder, where its data files lie, but with none of this folder's modules (-P)."""
     command = [sys.executable, "-P", "-X", "utf8", "-c", WITHOUT_BPCORE, *arguments]
     run = subprocess.run(command, capture_output=True, encoding="utf-8", input="")

@@ -34,7 +34,7 @@ def refuse_bpcore(name: str, module: str | None) -> None:
 
 
 class Script:
-    def __init__(self, stem: str, *things: Any) -> None:
+    def __init__(self, stem: str, things: list[Any]) -> None:
         self.stem, self.home = stem, things[0].__module__
         self.imports: set[str] = set()
         self.data: list[str] = []

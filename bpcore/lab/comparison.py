@@ -33,12 +33,16 @@ class Comparison:
     def __repr__(self) -> str:
         blocks = [["", *ROW_NAMES]]
         for title in ("yours", "aligned", "required"):
-            cells = [[fixed(w, 3) for w in row] for row in np.vstack(getattr(self, title).weights)]
-            width = max(6, *(len(cell) for row in cells for cell in row))
-            blocks.append([say(title), *(" ".join(c.rjust(width) for c in row) for row in cells)])
+            blocks.append([say(title), *rows_of(getattr(self, title))])
         padded = [[line.rjust(max(map(len, block))) for line in block] for block in blocks]
         lines = ["     ".join(parts) for parts in zip(*padded, strict=True)]
         return "\n".join([*lines, "", fill(self.verdict, len(lines[0]))])
+
+
+def rows_of(net: Network) -> list[str]:
+    cells = [[fixed(weight, 3) for weight in row] for row in np.vstack(net.weights)]
+    width = max(6, *(len(cell) for row in cells for cell in row))
+    return [" ".join(cell.rjust(width) for cell in row) for row in cells]
 
 
 def compare(
@@ -75,7 +79,7 @@ def why_not(net: Network, required: Network, data: Finding, x: Array, y: Array) 
     if data.case == "other_network":
         return "other_network"
     loss, noise = net.loss(x, y), required.loss(x, y)
-    if data.case == "blind" and loss <= max(noise, 1e-7) or loss < 1e-20:
+    if (data.case == "blind" and loss <= max(noise, 1e-7)) or loss < 1e-20:
         return "other_weights"
     if loss <= 1.5 * noise:  # steps after each sample never quite come to rest
         return "noisy_data"

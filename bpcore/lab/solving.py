@@ -86,7 +86,8 @@ def solve(x: ArrayLike, y: ArrayLike, seed: int = 0) -> Network:
         fresh = Network.random(TARGET.sizes, int(rng.integers(2**32)), bias=False, spread=1.5)
         net = polished(waiting.pop() if waiting else fresh, x, y)
         loss = net.loss(x, y)
-        confirmations += abs(loss - best_loss) < 1e-3 * loss
+        if abs(loss - best_loss) < 1e-3 * loss:
+            confirmations += 1
         if loss < 0.999 * best_loss:
             best, best_loss, confirmations = net, loss, 0
             # A poor minimum often has the right neurons facing the wrong way: try them mirrored.
@@ -96,6 +97,7 @@ def solve(x: ArrayLike, y: ArrayLike, seed: int = 0) -> Network:
 
     hidden, output = polished(best, all_x @ evening, all_y, steps=10).weights
     best = Network([hidden @ evening.T, output])
-    if (loss := best.loss(all_x, all_y)) > (needed := max(FITS, good_enough)):
+    loss, needed = best.loss(all_x, all_y), max(FITS, good_enough)
+    if loss > needed:
         raise Refusal(say("no_fit", loss=loss, needed=needed))
     return best

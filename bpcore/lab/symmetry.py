@@ -34,7 +34,8 @@ def as_network(name: str, thing: Any) -> Network:
         outputs = thing.predict(x.copy())
         for hidden, last in product(ACTIVATIONS, repeat=2):
             names = [hidden] * (len(net.weights) - 1) + [last]
-            if np.allclose((trial := Network(net.weights, net.biases, names)).predict(x), outputs):
+            trial = Network(net.weights, net.biases, names)
+            if np.allclose(trial.predict(x), outputs):
                 return trial
     return net
 

@@ -126,7 +126,7 @@ class Columns:
                 raise Refusal(say("csv_inputs_range", inputs=count, most=most))
             return rest[:count], y or rest[count:]
         # Who picks y1 from y1 and y2 does not want y2 as an input.
-        letter, other = "xy" if x else "yx"
+        letter, other = ("x", "y") if x else ("y", "x")
         if all(role(self.names[c]) == letter for c in x + y) and self.with_role(other, rest):
             rest = [c for c in rest if role(self.names[c]) != letter]
         if not rest:

@@ -104,7 +104,7 @@ def split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
     """Drop the title, if any. Whatever might be data stays, and has to prove itself later."""
     for first, row in enumerate(rows):  # noqa: B007 (the place where it stops is the result)
         kinds = are_numbers(row)
-        if kinds.count(True) > 1 or any(kinds) and kinds == are_numbers(rows[-1]):
+        if kinds.count(True) > 1 or (any(kinds) and kinds == are_numbers(rows[-1])):
             break
     else:
         return [], []
