@@ -58,6 +58,11 @@ def test_the_same_numbers_however_it_was_saved(load, content, inputs):
     assert load(content, inputs) == [[[0.5, -2], [3, 4.25]], [[1], [0]]]
 
 
+@pytest.mark.parametrize("space", [" ", "\u00a0", "\u2009", "\u202f"])
+def test_any_space_may_separate_thousands(load, space):
+    assert load(f"x;y\n1{space}234,5;2\n3;4") == [[[1234.5], [3]], [[2], [4]]]
+
+
 @pytest.mark.parametrize(
     ("content", "inputs", "message"),
     [

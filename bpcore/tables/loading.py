@@ -15,7 +15,6 @@ from bpcore.tables.columns import Columns, Names, with_numbered_header
 from bpcore.tables.reading import NUMBER, Row, Table, read_table
 
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
-AS_PYTHON = str.maketrans(",−", ".-", " \u00a0\u202f")
 USUAL_DECIMALS = [(".", ","), (".", " "), (",", ";")]  # a mark, between such delimiters
 MOST_CLASSES = 100
 
@@ -69,22 +68,25 @@ def why_no_number(cell: str) -> str:
 
 def numbers_in(table: Table, columns: list[int]) -> Array:
     """A file has one decimal mark, and must leave no doubt that it is one."""
-    numbers = np.empty((len(table.rows), len(columns)))
-    mark, first_marked, is_proven = "", None, False
-    for i, row in enumerate(table.rows):
-        for j, c in enumerate(columns):
-            cell = row.cells[c]
-            if not NUMBER.fullmatch(cell):
-                raise refusal(why_no_number(cell), row, c)
-            if "." in cell or "," in cell:
-                if not mark:
-                    mark, first_marked = "." if "." in cell else ",", (row, c)
-                if mark not in cell:
-                    raise refusal("csv_two_marks", row, c)
-                is_proven = is_proven or not THOUSANDS.fullmatch(cell)
-            numbers[i, j] = value = float(cell.translate(AS_PYTHON))
-            if abs(value) == np.inf:
-                raise refusal("csv_not_a_number", row, c)
-    if first_marked and not is_proven and (mark, table.delimiter) not in USUAL_DECIMALS:
-        raise refusal("csv_ambiguous", *first_marked)
-    return numbers
+    cells = [row.cells[c] for row in table.rows for c in columns]
+
+    def refusal_of(cause: str, cell: str) -> Refusal:
+        row, place = divmod(cells.index(cell), len(columns))
+        return refusal(cause, table.rows[row], columns[place])
+
+    for cell in cells:
+        if not NUMBER.fullmatch(cell):
+            raise refusal_of(why_no_number(cell), cell)
+    if marked := [cell for cell in cells if "." in cell or "," in cell]:
+        mark = "." if "." in marked[0] else ","
+        for cell in marked:
+            if mark not in cell:
+                raise refusal_of("csv_two_marks", cell)
+        if (mark, table.delimiter) not in USUAL_DECIMALS and all(map(THOUSANDS.fullmatch, marked)):
+            raise refusal_of("csv_ambiguous", marked[0])
+
+    as_python = re.sub(r"\s", "", ";".join(cells)).replace(",", ".").replace("−", "-")
+    numbers = np.array(as_python.split(";"), dtype=float)
+    if np.isinf(numbers).any():
+        raise refusal_of("csv_not_a_number", cells[np.isinf(numbers).argmax()])
+    return numbers.reshape(-1, len(columns))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pandas
 import slips
 from corpus import FOLDER, programs, right_answers
 from test_diagnose import NETWORK, examined
@@ -74,4 +75,5 @@ def main():
         for rows in (1000, 1000, 200_000):  # the first also loads the decoder
             table = np.random.default_rng(0).uniform(size=(rows, 5))
             np.savetxt(path := Path(folder, "table.csv"), table, "%.6f", delimiter=",")
-            print(f"load_csv, {rows} rows: {timed(bpcore.load_csv, path, 3)[0]:.3f} s")
+            ours, theirs = timed(bpcore.load_csv, path, 3)[0], timed(pandas.read_csv, path)[0]
+            print(f"load_csv, {rows} rows: {ours:.3f} s, {ours / theirs:.0f}× as long as pandas")
