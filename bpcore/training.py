@@ -14,7 +14,7 @@ from tqdm import tqdm
 from bpcore import core
 from bpcore.arguments import as_array, require_count, require_positive, require_value
 from bpcore.core import Array, Layers
-from bpcore.network import RANGES, Network, flattened, require_network
+from bpcore.network import RANGES, Network, require_network
 
 QUIET_SECONDS = 3.0  # a run that takes longer shows its progress
 DIVERGED = 1e12  # a run has diverged once its loss has grown this many times
@@ -42,14 +42,22 @@ class State(NamedTuple):
         return Network(self.weights, self.biases or None, like.activation)
 
 
-# A step takes a state and a batch. It returns the next state, and the loss before the step.
-Step = Callable[[State, Array, Array], tuple[State, Array]]
+class Epoch(NamedTuple):
+    """A state, with its loss and its gradients on all samples."""
+
+    state: State
+    loss: Array
+    gradients: Layers
+
+
+# A step takes a state and a batch. It returns the next state, and the loss and gradients before it.
+Step = Callable[[State, Array, Array], tuple[State, Array, Layers]]
 
 
 def momentum_step(net: Network, learning_rate: float | Array, momentum: float | Array) -> Step:
     activations, depth = net.activations, len(net.weights)
 
-    def step(state: State, x: Array, y: Array) -> tuple[State, Array]:
+    def step(state: State, x: Array, y: Array) -> tuple[State, Array, Layers]:
         passes = core.backpropagate(state.weights, state.biases, activations, x, y)
         gradients = passes.weight_gradients + passes.bias_gradients
         moved, velocities = [], []
@@ -58,22 +66,23 @@ def momentum_step(net: Network, learning_rate: float | Array, momentum: float | 
             velocity = core.next_velocity(state.velocities[k], gradient, learning_rate, momentum)
             velocities.append(velocity)
             moved.append(array + velocity)
-        return State(moved[:depth], moved[depth:], velocities), core.loss(passes.signals[-1], y)
+        loss = core.loss(passes.signals[-1], y)
+        return State(moved[:depth], moved[depth:], velocities), loss, gradients
 
     return step
 
 
 def progress_of(
     step: Step, state: State, x: Array, y: Array, batch_size: int | None = None, seed: int = 0
-) -> Iterator[tuple[State, Array] | None]:
-    """The state and its loss, at the start and after each epoch, without end.
+) -> Iterator[Epoch | None]:
+    """How things stand at the start and after each epoch, without end.
 
     Within an epoch it yields None after each batch, so that a caller can pause there.
     """
     rng = np.random.default_rng(seed)
     while True:
-        after_full_batch, loss = step(state, x, y)
-        yield state, loss
+        after_full_batch, loss, gradients = step(state, x, y)
+        yield Epoch(state, loss, gradients)
         if batch_size is None or batch_size >= len(x):
             state = after_full_batch
         else:
@@ -81,13 +90,13 @@ def progress_of(
             shuffled_x, shuffled_y = x[order], y[order]
             for first in range(0, len(x), batch_size):
                 batch = slice(first, first + batch_size)
-                state, _ = step(state, shuffled_x[batch], shuffled_y[batch])
+                state, _, _ = step(state, shuffled_x[batch], shuffled_y[batch])
                 yield None
 
 
 def epochs_of(
     step: Step, state: State, x: Array, y: Array, batch_size: int | None = None, seed: int = 0
-) -> Iterator[tuple[State, Array]]:
+) -> Iterator[Epoch]:
     return filter(None, progress_of(step, state, x, y, batch_size, seed))
 
 
@@ -163,11 +172,9 @@ def train(
         if limit is not None:
             require_positive(f"{rule}_below", limit)
 
-    def rule_that_fires(state: State, losses: list[float]) -> str:
-        if gradient_below:
-            gradient = flattened(state.network(net).gradients(x, y))
-            if np.linalg.norm(gradient) < gradient_below:
-                return "gradient_norm"
+    def rule_that_fires(gradients: Layers, losses: list[float]) -> str:
+        if gradient_below and np.linalg.norm(np.concatenate(gradients, axis=None)) < gradient_below:
+            return "gradient_norm"
         if loss_below and losses[-1] < loss_below:
             return "loss"
         if change_below and len(losses) > 1 and abs(losses[-1] - losses[-2]) < change_below:
@@ -176,23 +183,23 @@ def train(
 
     start = State.at_rest(net.weights, net.biases)
     epochs = epochs_of(momentum_step(net, learning_rate, momentum), start, x, y, batch_size, seed)
-    losses = [float(next(epochs)[1])]
-    kept, count = start, 1
+    kept, count = next(epochs), 1
+    losses = [float(kept.loss)]
     try:
         with tqdm(total=max_epochs, unit="epoch", delay=QUIET_SECONDS, leave=False) as progress:
-            while not (stopped_by := rule_that_fires(kept, losses)):
-                state, loss = next(epochs)
-                if has_diverged(float(loss), losses[0]):
+            while not (stopped_by := rule_that_fires(kept.gradients, losses)):
+                epoch = next(epochs)
+                if has_diverged(float(epoch.loss), losses[0]):
                     stopped_by = "diverged"
                     break
-                losses.append(float(loss))
-                kept, count = state, len(losses)  # in one stroke: an interrupt leaves a pair
+                losses.append(float(epoch.loss))
+                kept, count = epoch, len(losses)  # in one stroke: an interrupt leaves a pair
                 progress.update()
     except KeyboardInterrupt:
         stopped_by = "interrupted"
     if stopped_by in WARNINGS:
         warnings.warn(WARNINGS[stopped_by], stacklevel=3)
-    return Run(kept.network(net), np.array(losses[:count]), stopped_by)
+    return Run(kept.state.network(net), np.array(losses[:count]), stopped_by)
 
 
 @np.errstate(all="ignore")
@@ -213,9 +220,9 @@ def train_many(
     start = State.at_rest(stacked(net.weights), stacked(net.biases or []))
     states = islice(epochs_of(momentum_step(net, rates, momenta), start, x, y), epochs + 1)
     history = []
-    for state, loss in tqdm(states, total=epochs, unit="epoch", delay=QUIET_SECONDS, leave=False):
-        history.append(loss)
-        last = state
+    for epoch in tqdm(states, total=epochs, unit="epoch", delay=QUIET_SECONDS, leave=False):
+        history.append(epoch.loss)
+        last = epoch.state
 
     runs = []
     for run, losses in enumerate(np.transpose(history)):

@@ -231,7 +231,7 @@ def train_step(
     weights: Layers, velocities: Layers, x: Array, y: Array, learning_rate: float, momentum: float
 ) -> tuple[Layers, Layers]:
     step = momentum_step(Network(weights), learning_rate, momentum)
-    state, _loss = step(State(weights, [], velocities), x, y)
+    state, _, _ = step(State(weights, [], velocities), x, y)
     return state.weights, state.velocities
 
 

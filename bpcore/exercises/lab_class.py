@@ -58,7 +58,7 @@ def history(weights: Layers, batches: list[Any], rate: float, momentum: float) -
     networks, state = [Network(weights)], State.at_rest(weights, None)
     step = momentum_step(networks[0], rate, momentum)
     for x, y in batches:
-        state, _loss = step(state, x, y)
+        state, _, _ = step(state, x, y)
         networks.append(Network(state.weights))
     return networks
 

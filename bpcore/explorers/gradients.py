@@ -34,7 +34,7 @@ def descent() -> Explorer:
         walk = epochs_of(
             momentum_step(start, rate, 0), State.at_rest(start.weights, start.biases), x, y
         )
-        states, losses = zip(*islice(walk, STEPS + 1), strict=True)
+        states, losses, _ = zip(*islice(walk, STEPS + 1), strict=True)
         w, b = np.transpose([flattened(state) for state in states])
         trail = surface.curve(w, b, BLUE, 1.5) + surface.dots(w, b, BLUE, 6)
         marks = surface.crosses(1, -1, arm=6) + surface.dots(w[0], b[0])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bpcore.core import Array
+from bpcore.core import Array, Layers
 from bpcore.explorers.point_sets import points
 from bpcore.language import say
 from bpcore.network import Network
@@ -42,7 +42,7 @@ def widths(text: str) -> list[int]:
 
 
 def their_step(train_step: Callable[..., Any], rate: float, momentum: float) -> Step:
-    def step(state: State, x: Array, y: Array) -> tuple[State, Array]:
+    def step(state: State, x: Array, y: Array) -> tuple[State, Array, Layers]:
         # They get copies, since their step may work in place.
         weights, velocities = deepcopy(state.weights), deepcopy(state.velocities)
         with redirect_stdout(io.StringIO()):
@@ -50,7 +50,7 @@ def their_step(train_step: Callable[..., Any], rate: float, momentum: float) -> 
                 weights, velocities, x.copy(), y.copy(), rate, momentum
             )
         after = State(Network(weights).weights, [], [np.asarray(v) for v in velocities])
-        return after, np.array(Network(state.weights).loss(x, y))
+        return after, np.array(Network(state.weights).loss(x, y)), []  # it keeps its gradients
 
     return step
 
@@ -103,8 +103,8 @@ class Recording:
         while not self.has_reached(frame):
             whole_epoch = next(self.progress)
             if whole_epoch:
-                latest, loss = whole_epoch
-                self.losses.append(float(loss))
+                latest = whole_epoch.state
+                self.losses.append(float(whole_epoch.loss))
                 if len(self.losses) - 1 in self.frame_epochs:
                     self.keep(latest)
             if time.monotonic() > deadline:
