@@ -334,6 +334,21 @@ def test_the_mistakes_of_autograd_and_softmax_are_named(name, source, mistake):
     assert checked(name, source).mistakes == [mistake]
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments", "result", "mistake"),
+    [
+        ("loss", "y, t", "np.sum((y - t) ** 2) / len(y)", "half_missing"),
+        ("nudge_slope", "f, x, h", "(f(x + h) - f(x - h)) / h", "two_nudges"),
+        ("tanh_slope", "a", "(1 + a) * (1 - a) / 2", "inner_factor_missing"),
+        ("output_delta", "y, t", "(y - t) * y * (1 - y)", "factor_two"),
+        ("output_delta", "y, t", "2 * (t - y) * y * (1 - y)", "sign"),
+        ("cross_entropy", "p, t", "np.log(p[t == 1]).mean()", "log_sign"),
+    ],
+)
+def test_a_lost_factor_is_named(name, arguments, result, mistake):
+    assert checked(name, f"def {name}({arguments}):\n    return {result}").mistakes == [mistake]
+
+
 def test_a_pass_by_hand_is_checked_value_by_value():
     text = str(checked("pass_by_hand", "def pass_by_hand():\n    return [1.32, -1.37, 0.789, 0.8]"))
     assert "Right so far: z₁; z₂; a₁" in text and "First difference: a₂" in text

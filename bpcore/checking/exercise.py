@@ -68,6 +68,9 @@ class Exercise:
 
         return add
 
+    def wrong_by_a_factor(self, factor: float, id: str) -> None:
+        self.guesses.append(Guess((id,), lambda *case: factor * self.right(*case)))
+
 
 class Drawn:
     """In a case, this stands for short decimals away from 0, where mistakes hide."""

@@ -35,9 +35,7 @@ def nudged_up_only(f: Curve, x: float, nudge: float) -> float:
     return (f(x + nudge) - f(x)) / nudge
 
 
-@nudge_slope.mistake("two_nudges")
-def over_one_nudge(f: Curve, x: float, nudge: float) -> float:
-    return (f(x + nudge) - f(x - nudge)) / nudge
+nudge_slope.wrong_by_a_factor(2, "two_nudges")
 
 
 @nudge_slope.mistake("brackets")
@@ -65,9 +63,7 @@ def tanh_twice(a: Array) -> Array:
     return tanh_slope(np.tanh(a))
 
 
-@tanh_slope.mistake("inner_factor_missing")
-def half_the_slope(a: Array) -> Array:
-    return tanh_slope(a) / 2
+tanh_slope.wrong_by_a_factor(0.5, "inner_factor_missing")
 
 
 @exercise([(0.7,), (0.0,), (2.5,), (0.01,)])

@@ -57,9 +57,7 @@ def cross_entropy(p: Array, targets: Array) -> float:
     return -np.sum(targets * np.log(p)) / len(p)
 
 
-@cross_entropy.mistake("log_sign")
-def negative_loss(p: Array, targets: Array) -> float:
-    return -cross_entropy(p, targets)
+cross_entropy.wrong_by_a_factor(-1, "log_sign")
 
 
 @cross_entropy.mistake("batch_sum")
@@ -88,9 +86,7 @@ def as_for_a_sigmoid(z: Array, targets: Array) -> Array:
     return (p - targets) * p * (1 - p)
 
 
-@softmax_delta.mistake("sign")
-def targets_first(z: Array, targets: Array) -> Array:
-    return targets - softmax(z)
+softmax_delta.wrong_by_a_factor(-1, "sign")
 
 
 def activations(weights: Layers) -> list[Activation]:

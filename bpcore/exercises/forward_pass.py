@@ -102,9 +102,7 @@ def loss(y: Array, targets: Array) -> Array:
     return core.loss(y, targets)
 
 
-@loss.mistake("half_missing")
-def doubled(y: Array, targets: Array) -> Array:
-    return 2 * loss(y, targets)
+loss.wrong_by_a_factor(2, "half_missing")
 
 
 @loss.mistake("batch_sum")

@@ -30,14 +30,8 @@ def output_delta(y: Array, target: float) -> Array:
     return 2 * (y - target) * SIGMOID.slope(y)
 
 
-@output_delta.mistake("sign")
-def target_minus_output(y: float, target: float) -> float:
-    return -output_delta(y, target)
-
-
-@output_delta.mistake("factor_two")
-def without_the_two(y: float, target: float) -> float:
-    return output_delta(y, target) / 2
+output_delta.wrong_by_a_factor(-1, "sign")
+output_delta.wrong_by_a_factor(0.5, "factor_two")
 
 
 @output_delta.mistake("output_slope_missing")

@@ -153,14 +153,8 @@ def nudged_gradient(weights: Layers, x: Array, y: Array, k: int, j: int, i: int)
     return weight_gradients(weights, x, y)[k][j, i]
 
 
-@nudged_gradient.mistake("two_nudges")
-def over_one_nudge(*case: Any) -> float:
-    return 2 * nudged_gradient(*case)
-
-
-@nudged_gradient.mistake("nudge_left_in")
-def up_and_back_again(*case: Any) -> float:
-    return nudged_gradient(*case) / 2
+nudged_gradient.wrong_by_a_factor(2, "two_nudges")
+nudged_gradient.wrong_by_a_factor(0.5, "nudge_left_in")
 
 
 @exercise((Drawn(n), Drawn(n), *rest) for n, *rest in [(1, 0.5, 0.9), (2, 3.0, 0.6), (4, 0.2, 0.0)])
