@@ -154,7 +154,7 @@ def rounds_its_weights(experiment: Experiment) -> bool:
 
 def is_not_proportional(experiment: Experiment) -> bool:
     """Adam and clipping give many weights steps of one size, or every step one length."""
-    steps = [experiment.subject.step(experiment.weights, x) for x in experiment.inputs]
+    steps = experiment.step_per_input
     sizes = np.abs(steps[0][steps[0] != 0])
     at_the_limit = np.isclose(sizes, sizes.max(initial=0), rtol=1e-4, atol=0).mean() > 0.5
     first, second = (np.linalg.norm(step) for step in steps)
@@ -195,7 +195,7 @@ def fault_in(experiment: Experiment, anatomy: Anatomy | None, fit: Fit) -> Fault
 
     def is_right() -> bool:
         with suppress(Exception):
-            steps = experiment.difference(experiment.weights, watch_an_edit)
+            steps = experiment.difference_now(watch_an_edit)
             if any(fitted("", steps, downhill, everyone).right.all() for downhill in downhills):
                 return np.array_equal(experiment.outputs_for(x), experiment.outputs[0])
         return False

@@ -13,7 +13,7 @@ from bpcore.checking.answers import flat
 from bpcore.checking.computation import softmax
 from bpcore.checking.watching import Watch
 from bpcore.core import Array, sigmoid
-from bpcore.diagnosis.subject import CannotTell, Subject, patient
+from bpcore.diagnosis.subject import CannotTell, Subject
 
 ALL_UP_TO = 400  # weights; of more, a sample is nudged
 SAMPLE = 120
@@ -74,6 +74,13 @@ def fitted(loss: str, steps: Array, downhill: Array, judges: Array) -> Fit:
     return Fit(loss, rate, agreeing(steps, rate * downhill), downhill)
 
 
+def count_telling(first: Array, second: Array) -> int:
+    """How many weights two steps move differently. A skipped step tells nothing."""
+    if not first.any() or not second.any():
+        return 0
+    return int(np.sum(~np.isclose(first, second, rtol=0, atol=SMALLEST_DIFFERENCE)))
+
+
 class Experiment:
     def __init__(self, subject: Subject, inputs: list[Array]) -> None:
         self.subject, self.inputs = subject, inputs
@@ -81,12 +88,14 @@ class Experiment:
         spread = min(1.0, 4 / count**0.25)
         # Our own irregular weights: equal, tiny or saturated ones hide mistakes, as do dead ReLUs.
         draws = [rng.choice([-1, 1], count) * rng.uniform(0.2, 1, count) * spread for _ in range(6)]
-        telling = [self.count_telling(weights) for weights in draws]
+        trials = [[subject.step(weights, x) for x in inputs] for weights in draws]
+        telling = [count_telling(*steps) for steps in trials]
         if not any(telling):
             raise CannotTell("same_steps")
-        self.weights = draws[np.argmax(telling)]
+        best = np.argmax(telling)
+        self.weights, self.step_per_input = draws[best], trials[best]
         self.chosen = np.arange(count) if count <= ALL_UP_TO else self.sample(count)
-        self.steps = self.difference(self.weights)[self.chosen]
+        self.steps = np.subtract(*self.step_per_input)[self.chosen]
 
         self.outputs = [self.outputs_for(x) for x in inputs]
         self.targets = targets_of(subject.y, self.outputs[0])
@@ -102,13 +111,6 @@ class Experiment:
         if not self.downhills or not np.isfinite(self.steps).all():
             raise CannotTell("not_finite")
 
-    def count_telling(self, weights: Array) -> int:
-        """How many weights the two inputs move differently. A skipped step tells nothing."""
-        first, second = (self.subject.step(weights, x) for x in self.inputs)
-        if not first.any() or not second.any():
-            return 0
-        return int(np.sum(~np.isclose(first, second, rtol=0, atol=SMALLEST_DIFFERENCE)))
-
     def sample(self, count: int) -> Array:
         """Every array gets its share, however small it is beside the others."""
         families = np.array([place.name.partition("][")[0] for place, _ in self.subject.entries()])
@@ -120,8 +122,9 @@ class Experiment:
         self.subject.start_from(self.weights)
         return self.subject.outputs(self.subject.as_input(x))
 
-    def difference(self, weights: Array, watch: Callable[[], Watch] = patient) -> Array:
-        first, second = (self.subject.step(weights, x, watch()) for x in self.inputs)
+    def difference_now(self, watch: Callable[[], Watch]) -> Array:
+        """Of the two steps, with their code as it is now."""
+        first, second = (self.subject.step(self.weights, x, watch()) for x in self.inputs)
         return first - second
 
     def best_fit(self, judges: Array) -> Fit:

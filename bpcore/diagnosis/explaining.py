@@ -32,8 +32,7 @@ def named_mistakes(experiment: Experiment, anatomy: Anatomy) -> list[str]:
     weights, biases = anatomy.layers(experiment.weights)
     targets = anatomy.layout.batch(experiment.targets)
     # Their own new weights, for each input, are those that an early update would send back through.
-    steps = [experiment.subject.step(experiment.weights, x) for x in experiment.inputs]
-    updated = [anatomy.layers(experiment.weights + step)[0] for step in steps]
+    updated = [anatomy.layers(experiment.weights + step)[0] for step in experiment.step_per_input]
 
     def too_early(right: Array, c: Computation, k: int) -> Array:
         is_first = np.array_equal(c.signals[0], anatomy.layout.batch(experiment.inputs[0]))
@@ -69,6 +68,6 @@ def right_values(experiment: Experiment, anatomy: Anatomy, fit: Fit) -> RightVal
     values = RightValues(weights, biases, passes, targets)
     values.factors += [abs(fit.rate), len(x), 1 / targets.shape[1]]
     # Whatever leads to a right new weight, such as weight decay, is right too.
-    step = experiment.subject.step(experiment.weights, experiment.inputs[0])
+    step = experiment.step_per_input[0]
     values.given += [step[fit.right], (experiment.weights + step)[fit.right]]
     return values

@@ -17,10 +17,6 @@ NUDGE = 1e-5
 SECONDS = 10  # for one call of predict or learn
 
 
-def patient() -> Watch:
-    return Watch(SECONDS)
-
-
 class CannotTell(Exception):
     """Its argument is the key of the message that says why."""
 
@@ -45,7 +41,7 @@ class Subject:
         self.rng = np.random.default_rng(0)
 
     def watched(self, call: Callable[[], Any], watch: Watch | None = None) -> Any:
-        watch = watch or patient()
+        watch = watch or Watch(SECONDS)
         watch.run(call)
         if watch.error:
             raise Crashed(watch)

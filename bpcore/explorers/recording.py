@@ -50,7 +50,7 @@ def their_step(train_step: Callable[..., Any], rate: float, momentum: float) -> 
                 weights, velocities, x.copy(), y.copy(), rate, momentum
             )
         after = State(Network(weights).weights, [], [np.asarray(v) for v in velocities])
-        return after, np.array(Network(state.weights).loss(x, y)), []  # it keeps its gradients
+        return after, np.array(Network(state.weights).loss(x, y)), []  # we see no gradients
 
     return step
 
