@@ -90,6 +90,16 @@ def test_weight_decay_does_not_hide_a_tiny_rate():
     assert "Try a higher rate" in str(examined(source))
 
 
+def test_weights_that_are_set_to_a_constant_are_not_called_rounded():
+    source = NETWORK + "    W1, W2, b1 = (0.5 * np.sign(w - 0.5) for w in (W1, W2, d1 * 99))"
+    assert "rounds" not in str(examined(source))
+
+
+def test_weights_that_explode_are_not_called_rounded():
+    source = changed(("a * (1 - a)", "a")) + "rate = 1e9"
+    assert "rounds" not in str(examined(source))
+
+
 def test_it_says_which_loss_is_descended():
     assert "squared loss" in str(examined(NETWORK))
     report = examined(changed((" * out * (1 - out)", "")))
@@ -135,6 +145,7 @@ def test_right_code_is_told_why_it_may_not_learn(addition, note):
         (("rate * np.outer", "rate * np.sign(1) * sign_outer"), "Adam"),
         (("2], 0.5", "2], 1e-13"), "Try a higher rate"),
         (("rate * d1\n", "rate * d1\n" + ROUNDING), "rounds the new weights"),
+        (("rate * d1\n", "rate * d1\n    W2 = W2.round(3)\n"), "rounds the new weights"),
     ],
 )
 def test_where_it_cannot_tell_it_says_why(edit, why):

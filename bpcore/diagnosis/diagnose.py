@@ -146,10 +146,11 @@ def picked(batch: Any, rows: list[int]) -> Any:
 
 
 def rounds_its_weights(experiment: Experiment) -> bool:
-    """To some decimals. Whole numbers come from a mistake instead."""
-    step = experiment.subject.step(experiment.weights, experiment.inputs[0])
-    moved = experiment.subject.read()[step != 0]
-    return np.array_equal(moved, moved.round(10)) and not np.array_equal(moved, moved.round())
+    """Our weights have many decimals. One or two short sizes may be a constant or a limit."""
+    experiment.subject.step(experiment.weights, experiment.inputs[0])
+    sizes = np.unique(np.abs(experiment.subject.read()))
+    sizes = sizes[sizes < 100]  # a huge float has no room for many decimals
+    return len(sizes[sizes == sizes.round(10)]) > 2
 
 
 def is_not_proportional(experiment: Experiment) -> bool:
